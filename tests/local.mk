@@ -86,11 +86,12 @@ c_tests = \
 	%D%/unit/results/test_metrics
 
 # With the main function of fuzz_main.c, for seeds.test.  `make fuzz` links the same sources with libFuzzer.
-fuzz_targets = %D%/fuzz/cel %D%/fuzz/described_nodes %D%/fuzz/extender_reply %D%/fuzz/input %D%/fuzz/policy
+fuzz_targets = %D%/fuzz/cel %D%/fuzz/described_nodes %D%/fuzz/extender_reply %D%/fuzz/input %D%/fuzz/metrics %D%/fuzz/policy
 %C%_fuzz_cel_SOURCES = %D%/fuzz/cel.c %D%/support/fuzz_main.c
 %C%_fuzz_described_nodes_SOURCES = %D%/fuzz/described_nodes.c %D%/support/fuzz_main.c
 %C%_fuzz_extender_reply_SOURCES = %D%/fuzz/extender_reply.c %D%/support/fuzz_main.c
 %C%_fuzz_input_SOURCES = %D%/fuzz/input.c %D%/support/fuzz_main.c
+%C%_fuzz_metrics_SOURCES = %D%/fuzz/metrics.c %D%/support/fuzz_main.c
 %C%_fuzz_policy_SOURCES = %D%/fuzz/policy.c %D%/support/fuzz_main.c
 
 command_tests = \
@@ -112,13 +113,19 @@ command_tests = \
 	%D%/cli/file_cases.test \
 	%D%/cli/first_difference.test \
 	%D%/cli/fit.test \
+	%D%/cli/fit_agrees.test \
+	%D%/cli/fit_apply.test \
+	%D%/cli/fit_charts.test \
+	%D%/cli/fit_reports.test \
 	%D%/cli/gpus.test \
 	%D%/cli/inputs.test \
 	%D%/cli/koordinator_guide.test \
 	%D%/cli/lesson.test \
 	%D%/cli/lifecycle.test \
 	%D%/cli/survive.test \
+	%D%/cli/survive_snapshots.test \
 	%D%/cli/upgrade.test \
+	%D%/cli/upgrade_snapshots.test \
 	%D%/cli/limits.test \
 	%D%/cli/log_cases.test \
 	%D%/cli/log_formats.test \
@@ -132,6 +139,9 @@ command_tests = \
 	%D%/cli/plugin.test \
 	%D%/cli/pod_autoscalers.test \
 	%D%/cli/pools.test \
+	%D%/cli/prometheus_files.test \
+	%D%/cli/prometheus_faults.test \
+	%D%/cli/prometheus_server.test \
 	%D%/cli/promtool.test \
 	%D%/cli/readme.test \
 	%D%/cli/reference.test \
@@ -157,6 +167,7 @@ command_tests = \
 	%D%/fidelity/karpenter.test \
 	%D%/fidelity/lifecycle.test \
 	%D%/fidelity/pod_autoscalers.test \
+	%D%/fidelity/prometheus.test \
 	%D%/fidelity/releases.test \
 	%D%/fuzz/seeds.test \
 	%D%/tools/check_layout.test \
@@ -169,7 +180,7 @@ TESTS = $(c_tests) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST += $(command_tests) tests/support/lib.sh tests/support/capacity_lib.sh tests/support/browser.sh \
-	tests/support/workloads_lib.sh tests/support/make_bundles.py \
+	tests/support/snapshot_lib.sh tests/support/workloads_lib.sh tests/support/make_bundles.py tests/prometheus \
 	tests/cases tests/recorder tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
 
 bench: podsim$(EXEEXT)

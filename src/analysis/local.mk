@@ -1,8 +1,4 @@
 libpodsim_a_SOURCES += \
-	%D%/capacity/desired_pods.c %D%/capacity/desired_pods.h \
-	%D%/capacity/desired_storage.c %D%/capacity/desired_storage.h \
-	%D%/capacity/fit.c %D%/capacity/fit.h \
-	%D%/capacity/fit_admission.c %D%/capacity/fit_admission.h \
 	%D%/common/answer.h \
 	%D%/common/gate.c %D%/common/gate.h \
 	%D%/common/message_compare.c %D%/common/message_compare.h \
@@ -28,6 +24,18 @@ libpodsim_a_SOURCES += \
 	%D%/explain/time_span.c %D%/explain/time_span.h \
 	%D%/explain/time_zone.c %D%/explain/time_zone.h \
 	%D%/explain/volumes.c %D%/explain/volumes.h \
+	%D%/fit/caveats.c %D%/fit/caveats.h \
+	%D%/fit/change_replay.c %D%/fit/change_replay.h \
+	%D%/fit/copies.c %D%/fit/copies.h \
+	%D%/fit/fit.c %D%/fit/fit.h \
+	%D%/fit/headroom.c %D%/fit/headroom.h \
+	%D%/fit/items.c %D%/fit/items.h \
+	%D%/fit/obstacle.c %D%/fit/obstacle.h \
+	%D%/fit/outcomes.c %D%/fit/outcomes.h \
+	%D%/fit/references.c %D%/fit/references.h \
+	%D%/fit/service_outcome.c \
+	%D%/fit/side_effects.c %D%/fit/side_effects.h \
+	%D%/fit/starting_point.c %D%/fit/starting_point.h \
 	%D%/generate/generate.c %D%/generate/generate.h \
 	%D%/lesson/frames.c %D%/lesson/frames.h \
 	%D%/lesson/grading.c %D%/lesson/grading.h \
@@ -43,6 +51,7 @@ libpodsim_a_SOURCES += \
 	%D%/size/sizing.h \
 	%D%/size/trial.c %D%/size/trial.h \
 	%D%/size/waiting_pods.c %D%/size/waiting_pods.h \
+	%D%/survive/baseline.c %D%/survive/baseline.h \
 	%D%/survive/case_message.c %D%/survive/case_message.h \
 	%D%/survive/cases.h \
 	%D%/survive/domains.c %D%/survive/domains.h \

@@ -27,6 +27,7 @@ struct replay_options {
     bool reschedule;          /* schedule again the pods that were already on a node */
     bool views_lag;           /* some scheduler has its own cacheLag */
     bool has_spare_processor; /* a second thread may prefault memory */
+    bool may_lack_pods;       /* a run without pods is no error */
     struct progress progress;
     struct run_watcher watcher;
     struct run_extension extension;

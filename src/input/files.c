@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "format/bounds.h"
+#include "input/prometheus/metric_files.h"
 #include "input/readers/event_tables.h"
 #include "input/readers/openb.h"
 #include "input/readers/text_files.h"
@@ -50,6 +51,10 @@ static int read_as(struct trace_loader *loader, const char *name, struct stream 
         return read_json_file(reader, name, stream);
     case FORMAT_YAML:
         return read_yaml_file(reader, name, stream);
+    case FORMAT_METRICS_TEXT:
+        return read_metrics_text(reader, name, stream);
+    case FORMAT_METRICS_ANSWERS:
+        return read_metrics_answers(reader, name, stream);
     case FORMAT_LEGACY_LOG:
         return error_set(reader->decoder.err,
                          "%s: this audit log is in the legacy text format, which does not record objects; "
@@ -274,13 +279,6 @@ static int read_tree(struct trace_loader *loader, const char *path, int depth)
     loader->reader.bundle_depth -= is_bundle;
     free(entries);
     return result;
-}
-
-bool can_be_read_again(const char *path)
-{
-    struct stat status;
-    return !same(path, "-") && stat(path, &status) == 0 &&
-           (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
 }
 
 static int refuse_useless(const struct trace_loader *loader, const char *name)

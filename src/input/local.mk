@@ -38,6 +38,8 @@ libpodsim_a_SOURCES += \
 	%D%/history/admission_defaults.c \
 	%D%/history/anonymize.c \
 	%D%/history/anonymize_cel.c %D%/history/anonymize_cel.h \
+	%D%/history/applied_manifests.c %D%/history/applied_manifests.h \
+	%D%/history/apply_refusals.c %D%/history/apply_refusals.h \
 	%D%/history/history_builder.h \
 	%D%/history/history_changes.c \
 	%D%/history/history_clients.c \
@@ -58,6 +60,7 @@ libpodsim_a_SOURCES += \
 	%D%/instance_types/instance_types.c %D%/instance_types/instance_types.h \
 	%D%/instance_types/providers.c \
 	%D%/instance_types/table.c \
+	%D%/objects/applying.c %D%/objects/applying.h \
 	%D%/objects/capture.c \
 	%D%/objects/capture_status.c \
 	%D%/objects/cron_jobs.c %D%/objects/cron_jobs.h \
@@ -77,13 +80,38 @@ libpodsim_a_SOURCES += \
 	%D%/objects/phases.h \
 	%D%/objects/places.c %D%/objects/places.h \
 	%D%/objects/reader.h \
+	%D%/objects/sent_objects.c %D%/objects/sent_objects.h \
 	%D%/objects/stated_release.c %D%/objects/stated_release.h \
+	%D%/objects/stored_template.h \
+	%D%/objects/three_way_merge.c %D%/objects/three_way_merge.h \
 	%D%/objects/unknown_kinds.c %D%/objects/unknown_kinds.h \
 	%D%/objects/operators/conversion.c %D%/objects/operators/conversion.h \
 	%D%/objects/operators/custom_object_list.h \
 	%D%/objects/operators/custom_objects.c %D%/objects/operators/custom_objects.h \
 	%D%/objects/operators/descriptions.c %D%/objects/operators/descriptions.h \
 	%D%/objects/operators/operator_writes.c \
+	%D%/prometheus/client.c %D%/prometheus/client.h \
+	%D%/prometheus/completion.c %D%/prometheus/completion.h \
+	%D%/prometheus/completion_internal.h \
+	%D%/prometheus/completion_overlaps.c \
+	%D%/prometheus/completion_specs.c \
+	%D%/prometheus/container_usage.c %D%/prometheus/container_usage.h \
+	%D%/prometheus/families.c %D%/prometheus/families.h \
+	%D%/prometheus/fetch.c %D%/prometheus/fetch.h \
+	%D%/prometheus/lifetimes.c %D%/prometheus/lifetimes.h \
+	%D%/prometheus/metric_files.c %D%/prometheus/metric_files.h \
+	%D%/prometheus/names.c %D%/prometheus/names.h \
+	%D%/prometheus/query.c %D%/prometheus/query.h \
+	%D%/prometheus/rebuild.c %D%/prometheus/rebuild.h \
+	%D%/prometheus/rebuild_internal.h \
+	%D%/prometheus/rebuild_objects.c \
+	%D%/prometheus/rebuild_pods.c \
+	%D%/prometheus/rebuild_removals.c \
+	%D%/prometheus/rebuild_specs.c \
+	%D%/prometheus/rebuild_timeline.c \
+	%D%/prometheus/rebuild_writes.c \
+	%D%/prometheus/selector.c %D%/prometheus/selector.h \
+	%D%/prometheus/store.c %D%/prometheus/store.h \
 	%D%/readers/audit.c %D%/readers/audit.h \
 	%D%/readers/audit_wrappers.c \
 	%D%/readers/clocks.c %D%/readers/clocks.h \

@@ -4,6 +4,8 @@
 
 #include "format/archive.h"
 #include "format/json_records.h"
+#include "format/prometheus_answers.h"
+#include "format/prometheus_text.h"
 #include "input/readers/described_nodes.h"
 #include "input/readers/event_tables.h"
 #include "input/readers/job_log.h"
@@ -79,6 +81,10 @@ static bool starts_with_time(const char *text)
 
 static enum format format_of_text(const char *text, size_t size)
 {
+    if (starts_prometheus_answer(text, size))
+        return FORMAT_METRICS_ANSWERS;
+    if (starts_prometheus_text(text, size))
+        return FORMAT_METRICS_TEXT;
     if (starts_json(text) || has_event_line(text, size))
         return FORMAT_JSON;
     if (starts_description(text))
@@ -117,7 +123,9 @@ int sniff(struct stream *stream, struct detected_format *detected, struct error 
     if (!detected->binary && detected->format == FORMAT_YAML && !has_object(text, size))
         detected->refusal = refusal_of_table(text);
     bool is_general_format = detected->format == FORMAT_YAML || detected->format == FORMAT_JSON ||
-                             detected->format == FORMAT_DESCRIPTION;
+                             detected->format == FORMAT_DESCRIPTION ||
+                             detected->format == FORMAT_METRICS_TEXT ||
+                             detected->format == FORMAT_METRICS_ANSWERS;
     detected->format = detected->refusal ? FORMAT_UNUSABLE : detected->format;
     detected->certain = !detected->binary && (!is_general_format || has(text, size, "\"auditID") ||
                                               has(text, size, "\"protoPayload") || has_object(text, size));

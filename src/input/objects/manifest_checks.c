@@ -83,14 +83,14 @@ static void check_selector(struct reader *reader, const struct write *write)
     struct decoder *decoder = &reader->decoder;
     const struct workload_spec *spec =
         kind_is_workload(write->kind) ? decode_body(decoder, write->kind, write->body) : NULL;
-    if (!spec || !spec->selector)
+    if (!spec || !spec->selector || reader->applying.first_position) /* a change is refused for it */
         return;
     struct selector selector = decode_selector(decoder, decode_json(decoder, spec->selector));
     notes_add(&reader->trace->reading_notes, NOTE_WARNING,
               !selector_matches(&selector, catalog_labels(decoder->catalog, write->pod_labels)),
               catalog_text(decoder->catalog, write->name),
-              "workloads' selectors do not match their pod templates' labels; podsim accepts them, but an "
-              "API server would not, so correct the selector or the labels");
+              "workloads' selectors do not match their pod templates' labels, which an API server "
+              "refuses; correct the selector or the labels");
 }
 
 /* A scheduler looks at a node's taints and not at its conditions.  podsim does not model the node lifecycle

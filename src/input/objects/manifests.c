@@ -7,7 +7,7 @@
 #include "format/bounds.h"
 #include "input/objects/events.h"
 #include "input/objects/operators/custom_objects.h"
-#include "input/objects/reader.h"
+#include "input/objects/sent_objects.h"
 
 struct schedule {
     usec at, until, drain;
@@ -56,6 +56,7 @@ void add_later_write(struct reader *reader, const struct write *object, enum ver
     write.kind = object->kind;
     write.namespace = object->namespace;
     write.name = object->name;
+    write.client = object->client;
     vec_push(reader->trace->writes, write);
 }
 
@@ -148,11 +149,52 @@ usec latest_condition(struct value object, usec latest)
     return latest;
 }
 
-int read_manifest(struct reader *reader, struct value object, const char *implied_kind)
+static bool is_reading_change(const struct reader *reader)
 {
+    const struct applying *applying = &reader->applying;
+    return applying->first_position && reader->position + 1 >= applying->first_position &&
+           (!applying->last_position || reader->position < applying->last_position);
+}
+
+/* Applying an object that was exported from a cluster takes nothing from its life there. */
+static void mark_as_applied(struct reader *reader, struct write *write)
+{
+    write->client = catalog_intern(&reader->trace->catalog, APPLYING_CLIENT);
+    if (write->created == NEVER)
+        return;
+    write->created = NEVER;
+    write->phase = PHASE_UNKNOWN;
+    write->readiness = write->restarted = 0;
+    write->reason = write->message = write->nominated = 0;
+    write->node = write->kind == KIND_POD ? 0 : write->node;
+    write->flags = WRITE_WHOLE;
+}
+
+static void add_object(struct reader *reader, const struct sent_object *sent, struct write *write,
+                       const struct schedule *schedule)
+{
+    reader->applying.follows_snapshot |= write->source == SOURCE_SNAPSHOT;
+    if (sent->refusal)
+        write->message = catalog_intern(&reader->trace->catalog, sent->refusal);
+    if (sent->recreates) {
+        /* Its controller must see the live object first. */
+        add_later_write(reader, write, VERB_DELETE, write->time + 1);
+        write->time += 2;
+    }
+    write->received = write->time;
+    if (kind_is_workload(write->kind) && write->source == SOURCE_SNAPSHOT)
+        remember_live_workload(&reader->applying, write->kind, sent->object);
+    if (kind_is_workload(write->kind))
+        applying_add_template(&reader->applying, reader->trace, write,
+                              value_at(sent->object, "spec.template"));
+    add_copies(reader, write, schedule);
+}
+
+static int read_object(struct reader *reader, const struct sent_object *sent, const char *implied_kind)
+{
+    struct value object = sent->object;
     struct error *err = reader->decoder.err;
     const char *kind_text = *text_at(object, "kind") ? text_at(object, "kind") : implied_kind;
-    reader->recognised++;
     enum kind kind = kind_of_object(object, kind_text);
     if (same(kind_text, DESCRIPTION_KIND))
         return descriptions_add(&reader->custom.descriptions, object, err);
@@ -183,6 +225,8 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
                      created);
         return error_blame(err, created);
     }
+    if (is_reading_change(reader))
+        mark_as_applied(reader, &write);
     if (write.created != NEVER && schedule.at == NEVER) {
         write.source = SOURCE_SNAPSHOT;
         write.time = write.created;
@@ -195,8 +239,29 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
         write.deleted = schedule.until;
         write.uid = 0;
     }
-    write.received = write.time;
     write.flags &= (uint8_t)~WRITE_GONE;
-    add_copies(reader, &write, &schedule);
+    add_object(reader, sent, &write, &schedule);
     return 0;
+}
+
+static bool is_applied_to_snapshot(const struct reader *reader, struct value object)
+{
+    return reader->applying.follows_snapshot && !*text_at(object, "metadata.creationTimestamp") &&
+           !value_exists(value_get(value_at(object, "metadata.annotations"), "podsim/at"));
+}
+
+int read_manifest(struct reader *reader, struct value object, const char *implied_kind)
+{
+    const char *kind_text = *text_at(object, "kind") ? text_at(object, "kind") : implied_kind;
+    struct sent_object sent = { .object = object };
+    reader->recognised++;
+    if (is_reading_change(reader))
+        sent = object_to_send(reader, object, kind_text, reader->applying.namespace);
+    else if (is_applied_to_snapshot(reader, object))
+        sent = object_to_send(reader, object, kind_text, NULL);
+    int status = reader->decoder.failed ? -1 : 0;
+    if (status == 0 && value_exists(sent.object))
+        status = read_object(reader, &sent, implied_kind);
+    parser_destroy(sent.parser);
+    return status;
 }
