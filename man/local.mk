@@ -3,6 +3,7 @@ dist_man_MANS = \
 	%D%/podsim-compare.1 \
 	%D%/podsim-coscheduling.7 \
 	%D%/podsim-descheduling.7 \
+	%D%/podsim-devices.7 \
 	%D%/podsim-explain.1 \
 	%D%/podsim-extenders.7 \
 	%D%/podsim-fit.1 \

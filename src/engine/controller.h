@@ -44,6 +44,9 @@ struct controller_ops {
     /* Return the shape that a pod gets before its scheduler sees it, as a mutating admission plugin would. */
     const struct shape *(*mutate_pod)(struct controller *self, const struct shape *shape);
 
+    /* The same for an object that the demand puts in the cluster, as the API server would store it. */
+    const struct object *(*mutate_object)(struct controller *self, const struct object *object);
+
     /* Return false if the cloud could not start this node now: see engine_can_add_node. */
     bool (*allows_node)(struct controller *self, const struct object *node);
 

@@ -81,6 +81,14 @@ static void change_object(struct engine *engine, const struct object *object, bo
     volumes_bind_immediate(engine);
 }
 
+static const struct object *mutated(struct engine *engine, const struct object *object)
+{
+    EACH (informer, engine->informers)
+        if (informer->controller->ops->mutate_object)
+            object = informer->controller->ops->mutate_object(informer->controller, object);
+    return object;
+}
+
 void engine_put_object(struct engine *engine, const struct object *object)
 {
     change_object(engine, object, true);
@@ -121,8 +129,10 @@ static void take_step(struct engine *engine, const struct step *step)
     engine->run->node_costs.recorded_actions += step->by_autoscaler;
     switch (step->type) {
     case STEP_PUT:
+        change_object(engine, mutated(engine, step->object), true);
+        break;
     case STEP_DROP:
-        change_object(engine, step->object, step->type == STEP_PUT);
+        change_object(engine, step->object, false);
         break;
     case STEP_WORKLOAD:
     case STEP_WORKLOAD_GONE:

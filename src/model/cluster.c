@@ -294,8 +294,11 @@ static void set_object(struct cluster *cluster, const struct change *change)
     cluster->objects[object->kind][object->id] = present ? object : NULL;
     cluster->revision++;
     storage_follow_object(cluster, change, before);
-    if (cluster->devices && devices_follow_object(cluster, change, before))
+    uint32_t with_other_devices = cluster->devices ? devices_follow_object(cluster, change, before) : NONE;
+    if (with_other_devices == EVERY_NODE)
         touch_every_node(cluster);
+    else if (with_other_devices != NONE)
+        touch(cluster, with_other_devices);
     if (object->kind == KIND_NODE) {
         count_node(cluster, object->id, 1);
         touch(cluster, object->id);

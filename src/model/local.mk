@@ -38,11 +38,14 @@ libpodsim_a_SOURCES += \
 	%D%/write.h \
 	%D%/devices/allocator.c \
 	%D%/devices/claims.c %D%/devices/claims.h \
+	%D%/devices/class_resources.h \
+	%D%/devices/gates.c %D%/devices/gates.h \
 	%D%/devices/omissions.c %D%/devices/omissions.h \
 	%D%/devices/records_internal.h \
 	%D%/devices/slices.c \
 	%D%/devices/specs.h \
 	%D%/devices/state.c %D%/devices/state.h \
+	%D%/devices/taints.c \
 	%D%/devices/unmet_claims.c \
 	%D%/storage/attachments.c %D%/storage/attachments.h \
 	%D%/storage/binder.c %D%/storage/binder.h \

@@ -78,6 +78,8 @@ libpodsim_a_SOURCES += \
 	%D%/descheduler/plugins/violated_spread.c \
 	%D%/descheduler/plugins/violated_taints.c \
 	%D%/devices/devices.c \
+	%D%/devices/gated_objects.c %D%/devices/gated_objects.h \
+	%D%/devices/taint_eviction.c %D%/devices/taint_eviction.h \
 	%D%/drains/budget_holds.c %D%/drains/budget_holds.h \
 	%D%/drains/declaration.c %D%/drains/declaration.h \
 	%D%/drains/drains.c \

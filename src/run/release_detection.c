@@ -1,6 +1,7 @@
 #include "run/release_detection.h"
 
 #include "base/text.h"
+#include "model/devices/gates.h"
 
 /* The versions that kube-scheduler stated with its first decision and with its last. */
 struct agent_versions {
@@ -105,7 +106,7 @@ static void adopt_weaker_signs(const struct trace *trace, struct settings *setti
     adopt(settings, worded, SIGN_WORDING);
 }
 
-/* A pod that a real API server has stored with a gated field proves that the gate is on there. */
+/* An object that a real API server has stored with a gated field proves that the gate is on there. */
 static uint64_t gates_in_use(const struct trace *trace)
 {
     uint64_t gates = 0;
@@ -113,6 +114,9 @@ static uint64_t gates_in_use(const struct trace *trace)
         for (const struct shape *shape = pod->source == SOURCE_MANIFEST ? NULL : pod->shape;
              shape && shape->without_gated_field; shape = shape->without_gated_field)
             gates |= BIT(shape->spec->gate);
+    EACH (version, trace->history.versions)
+        if (kind_is_about_devices(version->object->kind) && version->write->source != SOURCE_MANIFEST)
+            gates |= device_object_gates(version->object);
     return gates;
 }
 

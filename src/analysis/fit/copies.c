@@ -38,30 +38,54 @@ static json_t *load(const struct copier *copier, sym text)
 /* A claim that names its volume cannot have a copy. */
 static bool is_copied_claim(const struct copier *copier, const struct applied_manifest *applied)
 {
-    return applied->write->kind == KIND_PVC && applied->effect == APPLY_CREATED &&
-           ((const struct pvc_spec *)decode_body(copier->decoder, KIND_PVC, applied->write->body))->volume ==
-               NONE;
+    const struct write *write = applied->write;
+    return applied->effect == APPLY_CREATED &&
+           (write->kind == KIND_RESOURCE_CLAIM ||
+            (write->kind == KIND_PVC &&
+             ((const struct pvc_spec *)decode_body(copier->decoder, KIND_PVC, write->body))->volume == NONE));
+}
+
+/* A member of a pod's spec that names a claim. */
+struct claim_reference {
+    enum kind kind;
+    json_t *holder;
+    const char *key;
+};
+
+static void refer_to_copy(const struct copier *copier, sym namespace, struct claim_reference reference,
+                          int64_t number)
+{
+    struct catalog *catalog = copier->decoder->catalog;
+    const char *name = json_string_value(json_object_get(reference.holder, reference.key));
+    sym claim = name ? symbols_find(&catalog->symbols, name) : NONE;
+    EACH (applied, copier->replay->applied) {
+        if (applied->write->kind != reference.kind || applied->write->name != claim ||
+            applied->write->namespace != namespace || !is_copied_claim(copier, applied))
+            continue;
+        sym own = copy_name(copier, catalog_text(catalog, claim), number);
+        json_object_set_new(reference.holder, reference.key, json_string(catalog_text(catalog, own)));
+    }
 }
 
 static sym with_own_claims(const struct copier *copier, const struct write *write, int64_t number)
 {
-    struct catalog *catalog = copier->decoder->catalog;
-    if (!write->pod_spec || decode_pod_spec(copier->decoder, write->pod_spec)->pvc_names.len == 0)
+    const struct pod_spec *decoded =
+        write->pod_spec ? decode_pod_spec(copier->decoder, write->pod_spec) : NULL;
+    if (!decoded || decoded->pvc_names.len + decoded->resource_claims.len == 0)
         return write->pod_spec;
     json_t *spec = load(copier, write->pod_spec);
     json_t *volumes = json_object_get(spec, "volumes");
+    json_t *claims = json_object_get(spec, "resourceClaims");
     for (size_t i = 0; i < json_array_size(volumes); i++) {
         json_t *source = json_object_get(json_array_get(volumes, i), "persistentVolumeClaim");
-        const char *name = json_string_value(json_object_get(source, "claimName"));
-        sym claim = name ? symbols_find(&catalog->symbols, name) : NONE;
-        EACH (applied, copier->replay->applied) {
-            if (applied->write->name != claim || applied->write->namespace != write->namespace ||
-                !is_copied_claim(copier, applied))
-                continue;
-            sym own = copy_name(copier, catalog_text(catalog, claim), number);
-            json_object_set_new(source, "claimName", json_string(catalog_text(catalog, own)));
-        }
+        refer_to_copy(copier, write->namespace, (struct claim_reference){ KIND_PVC, source, "claimName" },
+                      number);
     }
+    for (size_t i = 0; i < json_array_size(claims); i++)
+        refer_to_copy(
+            copier, write->namespace,
+            (struct claim_reference){ KIND_RESOURCE_CLAIM, json_array_get(claims, i), "resourceClaimName" },
+            number);
     return decode_intern(copier->decoder, spec);
 }
 

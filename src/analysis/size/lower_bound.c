@@ -4,6 +4,7 @@
 
 #include "analysis/size/waiting_pods.h"
 #include "base/text.h"
+#include "model/devices/class_resources.h"
 #include "run/node_costs.h"
 
 /* Where the pods with the same requests, node rules and volumes may go. */
@@ -187,6 +188,14 @@ static void find_room_per_node(struct bounding *bounding, const double *found)
     }
 }
 
+/* Allocatable amounts say nothing of a resource that a DeviceClass may provide, so it gives no bound. */
+static void leave_out_class_resources(struct bounding *bounding)
+{
+    for (uint32_t resource = FIRST_SCALAR; resource < bounding->resources; resource++)
+        if (catalog_has_class_for(&bounding->trace->catalog, resource))
+            bounding->per_node[resource] = 0;
+}
+
 /* A pod that is preempted may move to any node, and leave its room to a pod that counts. */
 static double room_elsewhere(const struct bounding *bounding, uint32_t resource)
 {
@@ -353,6 +362,7 @@ struct lower_bound lower_bound_find(const struct bound_question *question, int64
     find_others(&bounding, &in_pool);
     sort_pods(&bounding, &in_pool, found);
     find_room_per_node(&bounding, found);
+    leave_out_class_resources(&bounding);
     struct lower_bound bound = bound_of_all(&bounding, zone_needs);
     map_release(&in_pool);
     map_release(&bounding.open_nodes);

@@ -1,6 +1,7 @@
 #include "analysis/size/pool_types.h"
 
 #include "base/text.h"
+#include "model/devices/class_resources.h"
 
 /* The labels that node_is_spot reads, with their values by capacity type.  The last suits any cloud. */
 static const struct {
@@ -69,7 +70,9 @@ bool pod_suits_node(const struct trace *trace, const struct shape *shape, const 
     const struct taint cordon = { .key = trace->catalog.cordon_key, .effect = EFFECT_NO_SCHEDULE };
     bool may_gain_tolerations = false; /* from the admission plugin ExtendedResourceToleration */
     EACH (need, shape->spec->requests->needs) {
-        if (need->value > amount_of(node->node->allocatable, need->resource))
+        int64_t allocatable = amount_of(node->node->allocatable, need->resource);
+        if (need->value > allocatable &&
+            (allocatable || !catalog_has_class_for(&trace->catalog, need->resource)))
             return false;
         may_gain_tolerations |= is_extended_resource(&trace->catalog, need->resource);
     }

@@ -98,10 +98,36 @@ static bool count_more(struct collection *found, uint64_t owner, int64_t pods)
     return place != NONE;
 }
 
+static bool shares_claim(const struct pod_spec *spec)
+{
+    EACH (entry, spec->resource_claims)
+        if (entry->claim)
+            return true;
+    return false;
+}
+
+/* The specs of the pods that got claims of their own met in the pool.  More nodes would serve more of them.
+ */
+static struct map specs_served_by_pool(const struct run *run, const struct resizing *resizing)
+{
+    struct map in_pool = { 0 };
+    struct map specs = { 0 };
+    if (!catalog_count(run->catalog, KIND_RESOURCE_SLICE))
+        return specs;
+    EACH (node, resizing->nodes)
+        map_set(&in_pool, (*node)->id, 1);
+    EACH (pod, run->pods)
+        if (pod->node != NONE && map_get(&in_pool, pod->node) && !shares_claim(pod->shape->spec))
+            map_set(&specs, (uintptr_t)pod->shape->spec, 1);
+    map_release(&in_pool);
+    return specs;
+}
+
 static void add_pods(const struct run *run, const struct resizing *resizing, const struct pool_type *type,
                      struct collection *found)
 {
     struct map replaced = { 0 };
+    struct map served = specs_served_by_pool(run, resizing);
     EACH (pod, run->pods)
         map_set(&replaced, pod->replaces, 1);
     EACH (pod, run->pods) {
@@ -114,11 +140,15 @@ static void add_pods(const struct run *run, const struct resizing *resizing, con
         vec_push(found->list, describe_pod(run, pod, wait ? wait->reason : because(CAUSE_UNOBSERVED)));
         struct waiting_pods *added = &vec_last(found->list);
         added->size = share_of_node(pod->shape, pool_type_example(type));
-        added->lacks_only_room = !added->on_lost_node && pod->only_node == NONE &&
-                                 (added->cause == CAUSE_SHORTAGE || added->cause == CAUSE_FRAGMENTATION) &&
-                                 resizing_has_room_for(resizing, type, pod->shape);
+        bool lacks_room = added->cause == CAUSE_SHORTAGE || added->cause == CAUSE_FRAGMENTATION;
+        bool lacks_devices = added->cause == CAUSE_CONSTRAINT && same(added->detail, "DynamicResources");
+        added->lacks_only_room =
+            !added->on_lost_node && pod->only_node == NONE &&
+            (lacks_devices ? map_get(&served, (uintptr_t)pod->shape->spec) != 0
+                           : lacks_room && resizing_has_room_for(resizing, type, pod->shape));
     }
     map_release(&replaced);
+    map_release(&served);
 }
 
 static struct waiting_pods describe_gang(const struct run *run, const struct run_gang_wait *period)

@@ -47,7 +47,8 @@ static void check_allocation(struct walk *walk, const struct change *binding, co
 static void note_device_omissions(const struct walk *walk)
 {
     struct device_audit audit = { .cluster = walk->rebuilt.cluster,
-                                  .release = settings_release(&walk->out->settings),
+                                  .features = settings_release(&walk->out->settings).features |
+                                              walk->out->settings.gates_in_use,
                                   .notes = &walk->out->notes };
     EACH (pod, walk->out->trace->history.pods)
         if (pod->shape && (pod->shape->spec->resource_claims.len || audit.cluster->devices))

@@ -107,13 +107,20 @@ static struct cel_value open_optional(struct cel_evaluation *evaluation, const s
 }
 
 static struct cel_value to_quantity(struct cel_evaluation *evaluation, const struct cel_value *args,
-                                    int variant)
+                                    int only_asks)
 {
     int64_t milli;
-    (void)variant;
-    return evaluation->read_quantity(args->text, &milli)
-               ? cel_number(CEL_QUANTITY, milli)
-               : cel_text(CEL_ERROR, "a quantity is malformed, negative or too large");
+    bool is_negative = args->text[0] == '-' && args->text[1] != '+' && args->text[1] != '-';
+    if (evaluation->read_quantity(args->text + is_negative, &milli))
+        return only_asks ? cel_bool(true) : cel_number(CEL_QUANTITY, is_negative ? -milli : milli);
+    /* Kubernetes reads some quantities that are too large for podsim. */
+    const char *number = args->text + strspn(args->text, "+-");
+    const char *suffix = number + strspn(number, "0123456789.");
+    bool may_be_quantity =
+        suffix > number && (!*suffix || is_one_of(suffix, "k M G T P E Ki Mi Gi Ti Pi Ei") ||
+                            tolower((unsigned char)*suffix) == 'e');
+    return only_asks && !may_be_quantity ? cel_bool(false)
+                                         : cel_text(CEL_ERROR, "a quantity is malformed or too large");
 }
 
 static struct cel_value to_semver(struct cel_evaluation *evaluation, const struct cel_value *args,
@@ -122,6 +129,17 @@ static struct cel_value to_semver(struct cel_evaluation *evaluation, const struc
     struct cel_value version = cel_semver(args->text);
     (void)evaluation;
     return only_asks ? cel_bool(version.type == CEL_SEMVER) : version;
+}
+
+/* The second argument says whether to normalise the text first. */
+static struct cel_value to_loose_semver(struct cel_evaluation *evaluation, const struct cel_value *args,
+                                        int only_asks)
+{
+    if (args[1].type != CEL_BOOL)
+        return NO_OVERLOAD;
+    struct cel_value text =
+        args[1].integer ? cel_text(CEL_STRING, cel_semver_normalise(args->text, evaluation->scratch)) : *args;
+    return to_semver(evaluation, &text, only_asks);
 }
 
 /* `wanted` is the order that makes the result true, or 0 to return the order itself. */
@@ -194,7 +212,11 @@ const struct cel_function cel_functions[] = {
     { "dyn", false, "*", itself, 0 },
     { "hasValue", true, "o", open_optional, true },
     { "value", true, "o", open_optional, false },
-    { "quantity", false, "s", to_quantity, 0 },
+    { "quantity", false, "s", to_quantity, false },
+    { "isQuantity", false, "s", to_quantity, true },
+    { "semver", false, "s*", to_loose_semver, false },
+    { "isSemver", false, "s*", to_loose_semver, true },
+    { "sign", false, "q", sign_of, 0 },
     { "semver", false, "s", to_semver, false },
     { "isSemver", false, "s", to_semver, true },
     { "compareTo", true, "**", compare, 0 },

@@ -88,4 +88,8 @@ int cel_semver_order(const char *a, const char *b);
 /* The function `matches`. */
 struct cel_value cel_matches(struct cel_evaluation *evaluation, const struct cel_value *args, int variant);
 
+/* Drop a leading v and leading zeros, and add a missing minor or patch.  The result may still be malformed.
+ */
+const char *cel_semver_normalise(const char *text, struct arena *arena);
+
 #endif

@@ -35,6 +35,25 @@ struct cel_value cel_semver(const char *text)
     return at && !*at ? cel_text(CEL_SEMVER, text) : cel_text(CEL_ERROR, "a text is not a semantic version");
 }
 
+const char *cel_semver_normalise(const char *text, struct arena *arena)
+{
+    char *normal = ARENA_NEW(arena, char, strlen(text) + sizeof ".0.0");
+    char *out = normal;
+    text += *text == 'v';
+    for (int part = 0; part < 3; part++) {
+        while (text[0] == '0' && strspn(text + 1, DIGITS))
+            text++;
+        size_t size = part < 2 ? strcspn(text, ".") : strlen(text);
+        memcpy(out, text, size);
+        out += size;
+        if (part < 2)
+            *out++ = '.';
+        text = text[size] ? text + size + 1 : "0";
+    }
+    *out = '\0';
+    return normal;
+}
+
 /* Compare one part of each version, and move past both. */
 static int compare_parts(const char **a, const char **b, const char *characters)
 {

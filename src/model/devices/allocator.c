@@ -75,28 +75,6 @@ device_needs allocator_needs(const struct cluster *cluster, const struct pod_cla
     return (device_needs){ allocator->needs.at, allocator->needs.len };
 }
 
-static bool rule_applies(const struct device_taint_rule *rule, const struct node_device *device)
-{
-    return rule->has_effect && (!rule->driver || rule->driver == device->slice->driver) &&
-           (!rule->pool || (rule->pool == device->slice->pool && !device->copy)) &&
-           (!rule->device || rule->device == device->device->name);
-}
-
-static bool is_tolerated(const struct cluster *cluster, const struct device_alternative *alternative,
-                         const struct node_device *device)
-{
-    EACH (taint, device->device->taints)
-        if (!node_rules_tolerate(&alternative->tolerated, taint))
-            return false;
-    for (uint32_t id = 0; id < cluster->object_slots[KIND_DEVICE_TAINT_RULE]; id++) {
-        const struct object *object = cluster_object(cluster, KIND_DEVICE_TAINT_RULE, id);
-        const struct device_taint_rule *rule = object ? object->decoded : NULL;
-        if (rule && rule_applies(rule, device) && !node_rules_tolerate(&alternative->tolerated, &rule->taint))
-            return false;
-    }
-    return true;
-}
-
 static bool is_in_use(const struct cluster *cluster, const struct node_device *device)
 {
     return map_get(&cluster->devices->users, device->key);
@@ -115,7 +93,7 @@ static struct device_supply survey(const struct cluster *cluster, const struct n
         if (!each->is_reachable || !device_is_selected(cluster, each->device, class->selectors, &error) ||
             !device_is_selected(cluster, each->device, alternative->selectors, &error))
             continue;
-        bool tolerated = is_tolerated(cluster, alternative, each);
+        bool tolerated = device_is_tolerated(cluster, alternative, each);
         bool is_free = tolerated && (alternative->has_admin_access || !is_in_use(cluster, each));
         supply.selected++;
         supply.tolerated += tolerated;

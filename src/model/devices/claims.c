@@ -25,7 +25,6 @@ static void check_classes(struct pod_claims *claims, const struct cluster *clust
     const struct catalog *catalog = cluster->catalog;
     EACH (request, spec->requests) {
         EACH (alternative, request->alternatives) {
-            claims->has_scores |= alternative->score > 0;
             if (!claims->refusal.len && !named_object(cluster, KIND_DEVICE_CLASS, 0, alternative->class))
                 text_format(&claims->refusal, "request %s: device class %s does not exist",
                             catalog_text(catalog, alternative->name),
@@ -42,6 +41,8 @@ static void add_claim(struct pod_claims *claims, const struct cluster *cluster, 
     claim.is_allocated = claim.id != NONE && claim_record(cluster, claim.id)->is_allocated;
     claims->has_allocated |= claim.is_allocated;
     vec_push(claims->claims, claim);
+    EACH (request, claim.spec->requests)
+        claims->has_scores |= request->alternatives.at[0].score > 0;
     if (!claim.is_allocated) {
         claims->needs = hash_mix(claims->needs, (uintptr_t)claim.spec);
         check_classes(claims, cluster, claim.spec);
@@ -90,11 +91,8 @@ void pod_claims_release(struct pod_claims *claims)
 static bool is_within_reach(const struct node_devices *node, const struct allocated_device *device,
                             bool is_bound)
 {
-    uint64_t key = allocated_device_key(device);
-    EACH (each, node->devices)
-        if (each->key == key)
-            return each->is_reachable && !(is_bound && each->device->binds_to_node);
-    return false;
+    const struct node_device *found = find_node_device(node, device);
+    return found && found->is_reachable && !(is_bound && found->device->binds_to_node);
 }
 
 bool claim_reaches(const struct cluster *cluster, uint32_t claim, uint32_t node)
@@ -147,7 +145,7 @@ struct claims_fit pod_claims_fit(const struct pod_claims *claims, const struct c
         const struct resolved_claim *claim = &claims->claims.at[i];
         if (claim->is_allocated && !claim_reaches(cluster, claim->id, node))
             fit.verdict = CLAIMS_ELSEWHERE;
-        else if (claim->is_allocated && claims->has_scores)
+        else if (claim->is_allocated && claims->has_scores && claims->needs)
             fit.score += score_of_allocated(cluster, claim);
     }
     return fit;

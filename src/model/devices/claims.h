@@ -2,7 +2,8 @@
  *
  * A template gives each pod a claim of its own.  That claim is no object, so the pods still share a shape.  A
  * claim is taken to be met if the input lacks it, or has no classes or no slices: see omissions.h.  Except
- * for pod_needs_devices, these functions are only for a cluster that has `devices`. */
+ * for pod_needs_devices, resource_is_of_devices and scored_usage, these functions are only for a cluster that
+ * has `devices`. */
 #ifndef MODEL_DEVICES_CLAIMS_H
 #define MODEL_DEVICES_CLAIMS_H
 
@@ -30,6 +31,23 @@ struct pod_claims {
 /* Whether the pod requests a resource that a class provides, on the nodes that lack it. */
 bool requests_use_devices(const struct cluster *cluster, const struct requests *requests);
 bool resource_is_of_devices(const struct cluster *cluster, uint32_t resource);
+
+struct resource_usage {
+    int64_t allocatable, used;
+};
+
+/* For a resource that a class provides: the class's devices that are the node's own, and those in use. */
+struct resource_usage usage_of_class_devices(const struct cluster *cluster, uint32_t resource, uint32_t node);
+
+/* What scores count of any resource on the node. */
+static inline struct resource_usage scored_usage(const struct cluster *cluster, uint32_t resource,
+                                                 uint32_t node)
+{
+    int64_t allocatable = cluster->allocatable[resource][node];
+    return allocatable == 0 && cluster->devices && resource_is_of_devices(cluster, resource)
+               ? usage_of_class_devices(cluster, resource, node)
+               : (struct resource_usage){ allocatable, cluster->used[resource][node] };
+}
 
 static inline bool pod_needs_devices(const struct cluster *cluster, const struct shape *shape)
 {
@@ -68,6 +86,9 @@ uint64_t rank_by_supply(const struct cluster *cluster, const struct shape *shape
 
 /* The devices of a pod that is on a node, or NULL if it has none.  The result lasts as long as the arena. */
 const struct pod_devices *devices_of_pod(const struct cluster *cluster, uint32_t pod, struct arena *arena);
+
+/* How long the pod may keep its devices, given their NoExecute taints; NEVER for no limit. */
+usec pod_device_toleration_time(const struct cluster *cluster, uint32_t pod);
 
 /* Whether the pod is on a node that could not meet its claims. */
 bool pod_lacks_devices(const struct cluster *cluster, uint32_t pod);

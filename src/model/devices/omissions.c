@@ -38,9 +38,9 @@ static void say_unmodelled(struct subject *subject, const char *field)
     say(subject, "claims depend on ", field, ", which podsim does not model; check those pods yourself");
 }
 
-static void need_feature(struct subject *subject, enum feature feature, bool is_used)
+static void need_feature(struct subject *subject, enum feature feature)
 {
-    if (is_used && !release_has(subject->audit->release, feature))
+    if (!(subject->audit->features & BIT(feature)))
         say(subject, "claims depend on the feature gate ", feature_gate(feature),
             ", which is off by default in this release, and podsim acts as if it were on; check the gate");
 }
@@ -60,21 +60,11 @@ static void audit_selectors(struct subject *subject, device_selectors selectors)
             "allows");
 }
 
-static void audit_taint(struct subject *subject, const struct taint *taint)
-{
-    need_feature(subject, FEATURE_DEVICE_TAINTS, true);
-    if (taint->effect == EFFECT_NO_EXECUTE)
-        say_unmodelled(subject, "evictions for a device's NoExecute taint");
-}
-
 static void audit_device(struct subject *subject, const struct resource_slice *slice,
                          const struct device *device)
 {
     const struct cluster *cluster = subject->audit->cluster;
     say_unmodelled(subject, device->unmodelled);
-    need_feature(subject, FEATURE_PARTITIONABLE_DEVICES, device->consumes.len);
-    EACH (taint, device->taints)
-        audit_taint(subject, taint);
     if (map_get(&cluster->devices->slice_counts, generation_key(slice)) &&
         !slice_is_obsolete(cluster, slice) && slice_is_incomplete(cluster, slice))
         say(subject,
@@ -116,7 +106,7 @@ static const char *absent_kind(const struct catalog *catalog)
 
 static void audit_spec(struct subject *subject, const struct resource_claim_spec *spec)
 {
-    need_feature(subject, FEATURE_DYNAMIC_RESOURCE_ALLOCATION, true);
+    need_feature(subject, FEATURE_DYNAMIC_RESOURCE_ALLOCATION);
     say_unmodelled(subject, spec->unmodelled);
     EACH (request, spec->requests)
         EACH (alternative, request->alternatives)
@@ -186,7 +176,7 @@ static void audit_resource(struct device_audit *audit, uint32_t resource)
             absent_kind(catalog), ADD_OBJECTS);
     if (class && some_node_provides(cluster, resource, class->name)) {
         audit->found_claims = true;
-        need_feature(&subject, FEATURE_DEVICE_EXTENDED_RESOURCES, true);
+        need_feature(&subject, FEATURE_DEVICE_EXTENDED_RESOURCES);
         say_unmodelled(&subject,
                        classes > 1 ? "the choice among classes with one extendedResourceName" : NULL);
         audit_alternative(&subject, &(struct device_alternative){ .class = class->name });
@@ -207,12 +197,11 @@ void device_audit_finish(struct device_audit *audit)
     const struct cluster *cluster = audit->cluster;
     const struct catalog *catalog = cluster->catalog;
     struct subject subject = { .audit = audit };
-    for (uint32_t id = 0; audit->found_claims && id < catalog_count(catalog, KIND_DEVICE_TAINT_RULE); id++) {
-        const struct device_taint_rule *rule = last_decoded(cluster, KIND_DEVICE_TAINT_RULE, id);
-        subject.name = catalog_full_name(catalog, 0, catalog->names[KIND_DEVICE_TAINT_RULE].at[id].name);
-        if (rule && rule->has_effect)
-            audit_taint(&subject, &rule->taint);
-    }
+    for (uint32_t id = 0; audit->found_claims && id < cluster->node_slots; id++)
+        if (cluster->nodes[id] && node_has_unknown_devices(cluster, cluster->nodes[id]))
+            notes_count(audit->notes, NOTE_GUESS, catalog_node_name(catalog, id),
+                        "new nodes have an instance type whose devices the input does not show, so they get "
+                        "none; add such a node and its ResourceSlices to the input");
     for (uint32_t id = 0; audit->found_claims && id < catalog_count(catalog, KIND_RESOURCE_QUOTA); id++) {
         const struct object *quota = cluster_object(cluster, KIND_RESOURCE_QUOTA, id);
         if (!quota || !strstr(catalog_text(catalog, quota->body), ".resource.k8s.io"))

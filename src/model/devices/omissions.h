@@ -8,7 +8,7 @@
 /* Every object that the cluster has ever had counts, so one audit at the end covers a whole run. */
 struct device_audit {
     const struct cluster *cluster; /* it need not have `devices` */
-    struct kube_release release;
+    uint64_t features;             /* those of the release, and the gates that the input shows to be on */
     struct notes *notes;
     bool found_claims; /* some audited pod gets devices */
     struct map seen;

@@ -68,6 +68,8 @@ struct cluster_devices {
     uint64_t revision;            /* see devices_revision */
     VEC(uint64_t) node_revisions; /* count changes to a node and its own devices */
 
+    bool has_copies; /* some node has had the slices of another */
+
     /* Caches. */
     VEC(struct node_devices) nodes;
     struct map matches; /* by selector and facts */
@@ -127,12 +129,24 @@ void slices_follow(const struct cluster *cluster, const struct object *before, c
 bool slice_is_obsolete(const struct cluster *cluster, const struct resource_slice *slice);
 bool slice_is_incomplete(const struct cluster *cluster, const struct resource_slice *slice);
 
+/* Whether it is a copy of a node that has devices, and has been given another instance type. */
+bool node_has_unknown_devices(const struct cluster *cluster, const struct object *node);
+
 /* The node must exist. */
 const struct node_devices *node_devices(const struct cluster *cluster, uint32_t node);
 
 /* Whether the device meets the selectors.  One that podsim lacks is met.  If one fails, *error says why. */
 bool device_is_selected(const struct cluster *cluster, const struct device *device,
                         device_selectors selectors, const char **error);
+
+/* NULL if the node's slices do not list it. */
+const struct node_device *find_node_device(const struct node_devices *node,
+                                           const struct allocated_device *device);
+
+/* taints.c */
+
+bool device_is_tolerated(const struct cluster *cluster, const struct device_alternative *alternative,
+                         const struct node_device *device);
 
 /* allocator.c */
 

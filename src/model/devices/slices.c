@@ -122,6 +122,12 @@ static bool has_devices_of_original(const struct cluster *cluster, const struct 
            labels_get(original->labels, key) == type;
 }
 
+bool node_has_unknown_devices(const struct cluster *cluster, const struct object *node)
+{
+    return node->node->csi_node && !slices_of(cluster, node->name)->len &&
+           slices_of(cluster, node->node->csi_node)->len && !has_devices_of_original(cluster, node);
+}
+
 static void rebuild(const struct cluster *cluster, const struct object *node, struct node_devices *out)
 {
     slice_list slices = { 0 };
@@ -154,6 +160,16 @@ const struct node_devices *node_devices(const struct cluster *cluster, uint32_t 
     return found;
 }
 
+const struct node_device *find_node_device(const struct node_devices *node,
+                                           const struct allocated_device *device)
+{
+    uint64_t key = allocated_device_key(device);
+    EACH (each, node->devices)
+        if (each->key == key)
+            return each;
+    return NULL;
+}
+
 /* The cache holds one of these two, or the cause of an error. */
 static const char matched[] = "true";
 static const char unmatched[] = "false";
@@ -177,6 +193,23 @@ bool device_is_selected(const struct cluster *cluster, const struct device *devi
         }
     }
     return true;
+}
+
+struct resource_usage usage_of_class_devices(const struct cluster *cluster, uint32_t resource, uint32_t node)
+{
+    const struct object *class = map_pointer(&cluster->devices->classes_by_resource, resource);
+    const struct node_devices *listed = node_devices(cluster, node);
+    struct resource_usage usage = { 0 };
+    EACH (each, listed->devices) {
+        const char *error;
+        if (!each->slice->node ||
+            !device_is_selected(cluster, each->device,
+                                ((const struct device_class *)class->decoded)->selectors, &error))
+            continue;
+        usage.allocatable++;
+        usage.used += map_get(&cluster->devices->users, each->key) > 0;
+    }
+    return usage;
 }
 
 void count_gpu_devices(const struct cluster *cluster, int64_t *offered, int64_t *allocated)

@@ -115,39 +115,58 @@ static const struct object *class_providing(const struct cluster *cluster, uint3
     return chosen;
 }
 
-static bool follow_classes(const struct cluster *cluster)
+static void follow_classes(const struct cluster *cluster)
 {
-    bool changed = false;
     if (!catalog_count(cluster->catalog, KIND_RESOURCE_SLICE))
-        return false;
-    for (uint32_t resource = FIRST_SCALAR; resource < cluster->catalog->resources.len; resource++) {
-        const struct object *class = class_providing(cluster, resource);
-        changed |= (class != NULL) != resource_is_of_devices(cluster, resource);
-        map_set_pointer(&cluster->devices->classes_by_resource, resource, class);
-    }
-    return changed;
+        return;
+    for (uint32_t resource = FIRST_SCALAR; resource < cluster->catalog->resources.len; resource++)
+        map_set_pointer(&cluster->devices->classes_by_resource, resource, class_providing(cluster, resource));
 }
 
-bool devices_follow_object(struct cluster *cluster, const struct change *change, const struct object *before)
+/* The nodes whose own devices, or their use, an object's change can alter. */
+static uint32_t nodes_concerned(const struct cluster *cluster, const struct object *object,
+                                const struct object *before)
+{
+    if (object->kind == KIND_RESOURCE_CLAIM) {
+        const struct resource_claim_spec *was = (before ? before : object)->decoded;
+        return was->allocation.len || claim_record(cluster, object->id)->is_held ? EVERY_NODE : NONE;
+    }
+    if (object->kind != KIND_RESOURCE_SLICE)
+        return object->kind == KIND_DEVICE_CLASS ? EVERY_NODE : NONE;
+    sym name = ((const struct resource_slice *)object->decoded)->node;
+    if (!name || cluster->devices->has_copies ||
+        (before && ((const struct resource_slice *)before->decoded)->node != name))
+        return EVERY_NODE;
+    uint32_t node = catalog_find(cluster->catalog, KIND_NODE, 0, name);
+    return node < cluster->node_slots ? node : NONE;
+}
+
+uint32_t devices_follow_object(struct cluster *cluster, const struct change *change,
+                               const struct object *before)
 {
     struct cluster_devices *devices = cluster->devices;
     const struct object *object = change->object;
     const struct object *after = change->type == CHANGE_PUT ? object : NULL;
+    bool provided = devices->classes_by_resource.count;
     if (object->kind == KIND_NODE || kind_is_about_devices(object->kind))
-        map_set_pointer(&devices->last_versions, key_pair(object->kind, object->id), object);
+        map_set_pointer(&devices->last_versions, key_pair(object->kind, object->id),
+                        !after && before ? before : object);
     if (object->kind == KIND_NODE) {
         ++*node_revision(cluster, object->id);
+        devices->has_copies |= object->node->csi_node != 0;
         if (object->id < devices->nodes.len)
             devices->nodes.at[object->id].layout = 0;
     }
     if (!kind_is_about_devices(object->kind))
-        return false;
+        return NONE;
     devices->revision++;
     if (object->kind == KIND_RESOURCE_SLICE)
         slices_follow(cluster, before, after);
     else if (object->kind == KIND_RESOURCE_CLAIM)
         follow_claim(cluster, object->id, after ? after->decoded : NULL);
-    return object->kind == KIND_DEVICE_CLASS && follow_classes(cluster);
+    else if (object->kind == KIND_DEVICE_CLASS)
+        follow_classes(cluster);
+    return provided || devices->classes_by_resource.count ? nodes_concerned(cluster, object, before) : NONE;
 }
 
 static struct resolved_claim *claim_at(const struct pod_claims *claims, uint32_t index)

@@ -15,9 +15,11 @@
 struct cluster_devices *devices_create(const struct catalog *catalog);
 void devices_destroy(struct cluster_devices *devices);
 
-/* Call this once the cluster has the change.  `before` is the version that it replaced, or NULL.  Return
- * whether the resources that classes provide have changed. */
-bool devices_follow_object(struct cluster *cluster, const struct change *change, const struct object *before);
+/* Call this once the cluster has the change.  `before` is the version that it replaced, or NULL.  Return the
+ * node on which the resources that classes provide may have changed, EVERY_NODE, or NONE. */
+#define EVERY_NODE (NONE - 1)
+uint32_t devices_follow_object(struct cluster *cluster, const struct change *change,
+                               const struct object *before);
 
 /* Return whether the pod is on a node, and has now got other devices. */
 bool devices_plan(struct cluster *cluster, const struct change *change);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engine/actions.h"
+#include "model/devices/claims.h"
 #include "model/storage/claims.h"
 
 struct inquiry {
@@ -127,6 +128,32 @@ static const char *spread_obstacle(const struct inquiry *inquiry, const struct s
     return "its spread rule allows no node that has room";
 }
 
+/* What the open node that comes closest lacks.  NULL if each meets the claims by now. */
+static const char *device_obstacle(const struct inquiry *inquiry, const struct shape *shape)
+{
+    const struct cluster *cluster = inquiry->cluster;
+    const char *obstacle = NULL;
+    struct text lack = { 0 };
+    uint64_t most = 0;
+    for (uint32_t id = 0; pod_needs_devices(cluster, shape) && id < cluster->node_slots; id++) {
+        const struct object *node = cluster->nodes[id];
+        if (!takes_pods(inquiry, node) || !node_rules_select(shape->spec->node_rules, node) ||
+            !node_rules_tolerate_node(shape->spec->node_rules, node))
+            continue;
+        uint64_t rank = 1 + rank_by_supply(cluster, shape, id);
+        text_reset(&lack);
+        if (rank > most)
+            describe_unmet_claims(cluster, shape, id, &lack);
+        if (!lack.len)
+            continue;
+        most = rank;
+        obstacle = run_format(inquiry->run, "no node that has room can meet its device claims: %s, as on %s",
+                              text_string(&lack), catalog_text(cluster->catalog, node->name));
+    }
+    text_release(&lack);
+    return obstacle;
+}
+
 static const char *constraint_text(struct run *run, const char *plugin)
 {
     if (same(plugin, "InterPodAffinity"))
@@ -203,7 +230,11 @@ static const char *pending_obstacle(const struct inquiry *inquiry, const struct 
     const struct run_gang_wait *gang_wait = lasting_gang_wait(inquiry->run, pod);
     if (last->reason.cause == CAUSE_GANG && gang_wait && gang_wait->message && *gang_wait->message)
         return run_format(inquiry->run, "its gang is incomplete (%s)", gang_wait->message);
-    return with_autoscaler_obstacle(inquiry->run, pod, reason_text(inquiry->run, last->reason));
+    bool lacks_devices =
+        last->reason.cause == CAUSE_CONSTRAINT && same(last->reason.detail, "DynamicResources");
+    const char *devices = lacks_devices ? device_obstacle(inquiry, pod->shape) : NULL;
+    return with_autoscaler_obstacle(inquiry->run, pod,
+                                    devices ? devices : reason_text(inquiry->run, last->reason));
 }
 
 /* NULL unless admission keeps the workload's pods from being created.  A job that was evicted is not admitted

@@ -48,6 +48,7 @@ static const char *why_no_node(struct karpenter *karpenter, const struct plan *p
                                const struct planned_pod *planned)
 {
     static const char *const reasons[] = {
+        [SHORT_OF_DEVICES] = "Karpenter ignores pods that claim devices",
         [SHORT_OF_POOL] = "no NodePool has nodes that the pod selects and tolerates",
         [SHORT_OF_SIZE] = "the pod is larger than any instance type that a NodePool allows for it",
         [SHORT_OF_PORT] = "a DaemonSet would take the pod's host port on any new node",

@@ -50,6 +50,7 @@ enum pod_need { NEED_PENDING, NEED_LEAVING_NODE, NEED_CANDIDATE_NODE };
 
 /* How close a new node came to taking a pod, from the furthest. */
 enum shortfall {
+    SHORT_OF_DEVICES, /* Karpenter plans nothing for a pod with ResourceClaims */
     SHORT_OF_POOL,
     SHORT_OF_SIZE,
     SHORT_OF_PORT,

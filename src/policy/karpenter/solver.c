@@ -233,6 +233,10 @@ static bool place(struct solver *solver, struct planned_pod *planned)
 {
     struct shape_rules *rules = topology_rules_of(&solver->topology, planned->pod);
     struct attempt attempt = { .planned = planned, .shape = rules->shape, .rules = rules };
+    if (rules->shape->spec->resource_claims.len) {
+        planned->shortfall = SHORT_OF_DEVICES;
+        return false;
+    }
     if (!solver->planner->reference && rules->failed_after == solver->topology.placed + 1 &&
         rules->failure.need == planned->need) {
         planned->shortfall = rules->failure.shortfall;

@@ -56,6 +56,9 @@ static const struct row truths[] = {
     { "semver('1.10.0').isGreaterThan(semver('1.9.0')) && semver('1.2.3').minor() == 2 && semver('1.2.3').patch() == 3", NULL },
     { "cel.bind(v, ['-alpha', '-alpha.1', '-alpha.beta', '-beta', '-beta.2', '-beta.11', '-rc.1', ''].map(s, semver('1.0.0' + s)), "
       "[0, 1, 2, 3, 4, 5, 6].all(i, v[i].isLessThan(v[i + 1]) && v[i + 1].compareTo(v[i]) == 1))", NULL },
+    { "isQuantity('1.5Gi') && isQuantity('-2') && !isQuantity('1 GB') && !isQuantity('Mi') && sign(quantity('-1m')) == -1", NULL },
+    { "semver('v01.2', true) == semver('1.2.0') && semver('550.054.015-rc', true).patch() == 15 && isSemver('7', true)", NULL },
+    { "!isSemver('v1.0.0', false) && !isSemver('1.0-rc', true) && !isSemver('', true)", NULL },
     { "semver('1.0.0+a') == semver('1.0.0+b') && !isSemver('1.0') && !isSemver('01.0.0') && !isSemver('v1.0.0')", NULL },
 };
 

@@ -4,6 +4,7 @@
  * 0.55 score 89, where exact arithmetic gives 90. */
 #include <math.h>
 
+#include "model/devices/claims.h"
 #include "policy/kube/plugins/resource_weights.h"
 
 static const void *configure(struct decoder *decoder, struct value args)
@@ -44,8 +45,9 @@ static int32_t balance(const struct call *call, uint32_t node, bool with_pod)
     double fractions[MOST_WEIGHTED];
     size_t count = 0;
     EACH (weighted, *wanted) {
-        int64_t allocatable = cluster->allocatable[weighted->resource][node];
-        int64_t used = call->cycle->bare_nodes ? 0 : cluster->used[weighted->resource][node];
+        struct resource_usage usage = scored_usage(cluster, weighted->resource, node);
+        int64_t allocatable = usage.allocatable;
+        int64_t used = call->cycle->bare_nodes ? 0 : usage.used;
         if (allocatable)
             fractions[count++] =
                 fmin(1, (double)(used + (with_pod ? weighted->request : 0)) / (double)allocatable);
@@ -78,11 +80,8 @@ VECTORISED static void score_block(const struct call *call, const struct node_sn
                                    size_t first, int32_t *scores)
 {
     const struct resource_weights *wanted = call->state;
-    if (wanted->len != 2) {
-        for (size_t i = 0; i < BLOCK; i++)
-            scores[i] = first + i < node_snapshot->order.len
-                            ? (int32_t)score(call, node_snapshot->order.at[first + i])
-                            : 0;
+    if (wanted->len != 2 || resource_weights_use_devices(wanted, call->cycle->cluster)) {
+        score_block_by_node(score, call, node_snapshot, first, scores);
         return;
     }
     const double *has_a = node_snapshot->allocatable[wanted->at[0].resource] + first;

@@ -1,5 +1,7 @@
 #include "policy/kube/plugins/resource_weights.h"
 
+#include "model/devices/claims.h"
+
 const struct field resource_weight_fields[] = { TEXT("name"), INTEGER("weight"), DROP("") };
 
 struct resource_weights decode_resource_weights(struct decoder *decoder, struct value list,
@@ -32,4 +34,21 @@ void resource_weights_for(const struct resource_weights *all, const struct reque
         if (weighted->resource != RESOURCE_PODS && (weighted->resource < FIRST_SCALAR || request > 0))
             out->at[out->len++] = (struct weighted){ weighted->resource, weighted->weight, request };
     }
+}
+
+bool resource_weights_use_devices(const struct resource_weights *weights, const struct cluster *cluster)
+{
+    for (size_t i = 0; cluster->devices && i < weights->len; i++)
+        if (resource_is_of_devices(cluster, weights->at[i].resource))
+            return true;
+    return false;
+}
+
+void score_block_by_node(int64_t (*score)(const struct call *call, uint32_t node), const struct call *call,
+                         const struct node_snapshot *node_snapshot, size_t first, int32_t *scores)
+{
+    for (size_t i = 0; i < BLOCK; i++)
+        scores[i] = first + i < node_snapshot->order.len
+                        ? (int32_t)score(call, node_snapshot->order.at[first + i])
+                        : 0;
 }

@@ -28,4 +28,11 @@ struct resource_weights decode_resource_weights(struct decoder *decoder, struct 
 void resource_weights_for(const struct resource_weights *all, const struct requests *requests,
                           struct resource_weights *out);
 
+/* Whether a DeviceClass provides one of the resources.  A node snapshot does not count devices. */
+bool resource_weights_use_devices(const struct resource_weights *weights, const struct cluster *cluster);
+
+/* A plugin's score_block, without vector instructions. */
+void score_block_by_node(int64_t (*score)(const struct call *call, uint32_t node), const struct call *call,
+                         const struct node_snapshot *node_snapshot, size_t first, int32_t *scores);
+
 #endif

@@ -200,13 +200,14 @@ static int64_t score(const struct call *call, uint32_t node)
     int64_t weights = 0;
     EACH (weighted, state->weights) {
         uint32_t resource = weighted->resource;
-        int64_t allocatable = cluster->allocatable[resource][node];
+        struct resource_usage usage = scored_usage(cluster, resource, node);
+        int64_t allocatable = usage.allocatable;
         if (allocatable == 0)
             continue;
         int64_t used =
             is_cpu_or_memory(resource)
                 ? scored_on_node(cluster, resource, node, call_has(call, FEATURE_SIDECARS_IN_NODE_SCORE))
-                : cluster->used[resource][node];
+                : usage.used;
         int64_t filled = MIN(allocatable, weighted->request + (call->cycle->bare_nodes ? 0 : used));
         int64_t points =
             (args->strategy == LEAST_ALLOCATED ? allocatable - filled : filled) * 100 / allocatable;
@@ -254,6 +255,10 @@ VECTORISED static void score_block(const struct call *call, const struct node_sn
     const struct args *args = call->args;
     const struct state *state = call->state;
     bool by_spare = args->strategy == LEAST_ALLOCATED;
+    if (resource_weights_use_devices(&state->weights, call->cycle->cluster)) {
+        score_block_by_node(score, call, node_snapshot, first, scores);
+        return;
+    }
     if (args->strategy != SHAPED && state->weights.len == 2 &&
         state->weights.at[0].weight == state->weights.at[1].weight) {
         score_pair(state->weights.at, by_spare, node_snapshot, first, scores);
@@ -308,6 +313,8 @@ static bool queueing_hint(const struct call *call, const struct cluster_event *e
     amounts needs = call->cycle->shape->spec->requests->needs;
     if (event->type == CLUSTER_EVENT_POD_GONE)
         return true;
+    if (event->object_after)
+        return requests_use_devices(call->cycle->cluster, call->cycle->shape->spec->requests);
     if (event->pod_after)
         return shrank(event, event->type == CLUSTER_EVENT_SELF_CHANGED
                                  ? event->pod_before->spec->requests->needs
@@ -316,6 +323,7 @@ static bool queueing_hint(const struct call *call, const struct cluster_event *e
     EACH (need, needs) {
         int64_t allocatable = amount_of(event->node_after->node->allocatable, need->resource);
         if (need->value > allocatable &&
+            (allocatable || !resource_is_of_devices(call->cycle->cluster, need->resource)) &&
             !is_ignored(call->args, call->cycle->cluster->catalog, need->resource))
             return false;
         grew = grew || allocatable > amount_of(event->node_before->node->allocatable, need->resource);
@@ -348,6 +356,8 @@ const struct kube_plugin resources_fit_plugin = {
     .score_block = score_block,
     .retry_events = BIT(CLUSTER_EVENT_POD_GONE) | BIT(CLUSTER_EVENT_POD_CHANGED) |
                     BIT(CLUSTER_EVENT_SELF_CHANGED) | BIT(CLUSTER_EVENT_NODE_ADDED) |
-                    BIT(CLUSTER_EVENT_NODE_CHANGED) | BIT(CLUSTER_EVENT_NODE_OPENED),
+                    BIT(CLUSTER_EVENT_NODE_CHANGED) | BIT(CLUSTER_EVENT_NODE_OPENED) |
+                    BIT(CLUSTER_EVENT_OBJECT_ADDED) | BIT(CLUSTER_EVENT_OBJECT_CHANGED),
+    .retry_kinds = { [KIND_DEVICE_CLASS] = true },
     .queueing_hint = queueing_hint,
 };

@@ -22,6 +22,14 @@
 #define ASKS_GPU(name, meta) OBJ("Pod", name, meta, ", spec: {containers: [{name: c, resources: {limits: {x.io/gpu: 1}}}]}")
 #define PROVIDER DEVICE_CLASS("gpu", ", extendedResourceName: x.io/gpu")
 #define RELEASE(version) SETTINGS("kubernetes.version: '" version "'")
+#define TOLERATES(more) ", tolerations: [{key: hot, operator: Exists, effect: NoExecute" more "}]"
+#define RULE(meta, effect) DRA("DeviceTaintRule", "x", meta, ", spec: {deviceSelector: {device: g0}, taint: {key: hot, effect: " effect "}}")
+#define EVICTED "SELECT name, CAST(time_s AS INTEGER), cause FROM evictions"
+#define DROPS(gate) "SELECT (SELECT count(*) FROM notes WHERE text LIKE '%gate " gate " is off%'), count(node), " \
+                    "(SELECT coalesce(group_concat(device), 'none') FROM devices) FROM pods"
+#define SCORES_GPUS(strategy) SCHEDULER("profiles: [{pluginConfig: [{name: NodeResourcesFit, args: {scoringStrategy: {type: " strategy \
+                                        ", resources: [{name: x.io/gpu, weight: 1}]}}}]}]")
+#define UNEVEN PROVIDER GPU_NODE("four", FOUR) GPU_NODE("two", GPU("g0", "0") GPU("g1", "0")) ASKS_GPU("p", "") ASKS_GPU("q", AT("1s"))
 #define RANKED GPU_CLASS NODE("large", "64", "", "") SLICE("large", GPU("g0", "0")) NODE("small", "2", "", "") SLICE("small", GPU("g0", "1")) \
                ONE_POD(FIRST_OF(CHOICE("best", WHERE(FACT("numa == 1"))) CHOICE("b", ", count: 5") CHOICE("c", ", count: 4") \
                                 CHOICE("d", ", count: 3") CHOICE("any", "")), "")
@@ -92,6 +100,34 @@ static const struct scenario allocation[] = {
       .input = GPU_CLASS GPU_NODE("n", FOUR) ONE_POD(WANTS("r", ""), "")
                DRA("DeviceTaintRule", "x", "", ", spec: {deviceSelector: {pool: n, device: g0}, taint: {key: hot, effect: NoSchedule}}"),
       .sql = HELD, .expected = "p n g1" },
+    { .name = "NoExecute deletes the device's pod",
+      .input = GPU_CLASS GPU_NODE("n", FOUR) ONE POD("p", "1", "", FROM("one")) POD("q", "1", AT("1s"), FROM("one")) RULE(AT("20s"), "NoExecute"),
+      .sql = EVICTED, .expected = "p 20 device-taint" },
+    { .name = "after its tolerationSeconds",
+      .input = GPU_CLASS GPU_NODE("n", FOUR) ONE_POD(WANTS("r", TOLERATES(", tolerationSeconds: 30")), "") RULE(AT("20s"), "NoExecute"),
+      .sql = EVICTED, .expected = "p 50 device-taint" },
+    { .name = "unless the taint goes first",
+      .input = GPU_CLASS GPU_NODE("n", FOUR) ONE_POD(WANTS("r", TOLERATES(", tolerationSeconds: 30")), "")
+               RULE(WITH("podsim/at: 20s, podsim/until: 40s"), "NoExecute"),
+      .sql = "SELECT outcome FROM pods", .expected = "running" },
+    { .name = "or is tolerated for good",
+      .input = GPU_CLASS GPU_NODE("n", FOUR) ONE_POD(WANTS("r", TOLERATES("")), "") RULE(AT("20s"), "NoExecute"),
+      .sql = "SELECT outcome FROM pods", .expected = "running" },
+    { .name = "a slice's new taint moves a Deployment's pod",
+      .input = GPU_CLASS GPU_NODE("n", FOUR) ONE WORKLOAD("Deployment", "", "replicas: 1, " TEMPLATE("1", "", FROM("one")))
+               SLICE_OF("n", AT("20s"), "n", "nodeName: n, devices: [" TAINTED("NoExecute") "]"),
+      .sql = "SELECT device, CAST(from_s AS INTEGER) FROM devices", .expected = "g0 0; g1 20" },
+    { .name = "no taints before v1.36", .input = GPU_CLASS GPU_NODE("n", TAINTED("NoExecute")) ONE_POD(WANTS("r", ""), ""),
+      .policy = RELEASE("1.35"), .sql = DROPS("DRADeviceTaints"), .expected = "1 1 g0" },
+    { .name = "no rules before v1.37", .input = GPU_CLASS GPU_NODE("n", FOUR) RULE("", "NoSchedule") ONE_POD(WANTS("r", ""), ""),
+      .policy = RELEASE("1.36"), .sql = DROPS("DRADeviceTaintRules"), .expected = "1 1 g0" },
+    { .name = "no counters before v1.36", .input = GPU_CLASS GPU_NODE("n", PART("a", "1") PART("b", "1")) ONE_POD(WANTS("r", ", count: 2"), ""),
+      .policy = RELEASE("1.35"), .sql = DROPS("DRAPartitionableDevices"), .expected = "1 1 a,b" },
+    { .name = "no extended resources before v1.36", .input = PROVIDER GPU_NODE("n", FOUR) ASKS_GPU("p", ""),
+      .policy = RELEASE("1.35"), .sql = DROPS("DRAExtendedResource"), .expected = "1 0 none" },
+    { .name = "MostAllocated counts a class's devices", .input = UNEVEN, .policy = SCORES_GPUS("MostAllocated"), .sql = PLACED, .expected = "p two; q two" },
+    { .name = "so does LeastAllocated", .input = UNEVEN, .policy = SCORES_GPUS("LeastAllocated"),
+      .sql = "SELECT node FROM pods WHERE name = 'p'", .expected = "four" },
     { .name = "partitions share their counters",
       .input = GPU_CLASS PARTITIONED ONE POD("p", "1", "", FROM("one")) POD("q", "1", AT("1s"), FROM("one")) POD("r", "1", AT("2s"), FROM("one")),
       .sql = HELD, .expected = "p n half0; q n half1" },
@@ -103,7 +139,7 @@ static const struct scenario allocation[] = {
              "(SELECT count(*) FROM notes WHERE kind = 'warning') FROM pods", .expected = "2 2 slices x.io/gpu 0" },
     { .name = "even if the class comes late",
       .input = DRA("DeviceClass", "gpu", AT("20s"), ", spec: {extendedResourceName: x.io/gpu}") GPU_NODE("n", FOUR) ASKS_GPU("p", ""),
-      .sql = HELD, .expected = "p n g0" },
+      .sql = "SELECT device, CAST(from_s AS INTEGER) FROM devices", .expected = "g0 20" },
     { .name = "a late slice wakes the pod",
       .input = GPU_CLASS NODE("n", "8", "", "") SLICE_OF("n", AT("20s"), "n", "nodeName: n, devices: [{name: g0}]") ONE_POD(WANTS("r", ""), ""),
       .sql = "SELECT CAST(from_s AS INTEGER) FROM devices", .expected = "20" },
@@ -145,7 +181,8 @@ static const struct scenario omissions[] = {
     OMISSION("capacity", GPU_CLASS GPU_NODE("n", FOUR) ONE_POD(WANTS("r", ", capacity: {requests: {memory: 1Gi}}"), ""), "capacity"),
     OMISSION("a shareable device", GPU_CLASS GPU_NODE("n", "{name: g, allowMultipleAllocations: true}") ONE_POD(WANTS("r", ""), ""), "allowMultiple"),
     OMISSION("binding conditions", GPU_CLASS GPU_NODE("n", "{name: g, bindingConditions: [up]}") ONE_POD(WANTS("r", ""), ""), "bindingConditions"),
-    OMISSION("NoExecute", GPU_CLASS GPU_NODE("n", TAINTED("NoExecute")) ONE_POD(WANTS("r", ""), ""), "NoExecute"),
+    OMISSION("a device that is tolerated only for a time",
+             GPU_CLASS GPU_NODE("n", TAINTED("NoExecute")) ONE_POD(WANTS("r", TOLERATES(", tolerationSeconds: 30")), ""), "NoExecute"),
     OMISSION("an incomplete pool",
              GPU_CLASS NODE("n", "8", "", "") SLICE_OF("n", "", "n, resourceSliceCount: 2", "nodeName: n, devices: [{name: g}]") ONE_POD(WANTS("r", ""), ""),
              "lacks some of its ResourceSlices"),
@@ -155,9 +192,6 @@ static const struct scenario omissions[] = {
     OMISSION("nodeName without devices",
              GPU_CLASS GPU_NODE("n", FOUR) NODE("bare", "8", "", "") ONE POD("p", "1", "", FROM("one") ", nodeName: bare"), "would not start"),
     BEFORE_ITS_GATE(GPU_CLASS GPU_NODE("n", FOUR) ONE_POD(WANTS("r", ""), ""), "1.33", "DynamicResourceAllocation"),
-    BEFORE_ITS_GATE(GPU_CLASS GPU_NODE("n", TAINTED("NoSchedule")) ONE_POD(WANTS("r", ""), ""), "1.35", "DRADeviceTaints"),
-    BEFORE_ITS_GATE(GPU_CLASS PARTITIONED ONE_POD(WANTS("r", ""), ""), "1.35", "DRAPartitionableDevices"),
-    BEFORE_ITS_GATE(PROVIDER GPU_NODE("n", FOUR) ASKS_GPU("p", ""), "1.35", "DRAExtendedResource"),
     { .name = "the plugin is off", .input = GPU_CLASS GPU_NODE("n", FOUR) ONE_POD(WANTS("r", ", count: 5"), ""),
       .policy = SCHEDULER("profiles: [{plugins: {multiPoint: {disabled: [{name: DynamicResources}]}}}]"),
       .sql = WARNS("would not start"), .expected = "1" },
