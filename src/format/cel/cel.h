@@ -33,6 +33,7 @@ enum cel_type {
 struct cel_value {
     enum cel_type type;
     bool has_empty_default; /* MAP: an absent key gives an empty map, and not an error */
+    bool is_unsupported;    /* ERROR: a limit of this module; Kubernetes may well find a value */
     uint32_t len;           /* of `items` */
     union {
         int64_t integer;               /* BOOL, INT, and QUANTITY in thousandths */
@@ -51,6 +52,11 @@ static inline struct cel_value cel_number(enum cel_type type, int64_t integer)
 static inline struct cel_value cel_text(enum cel_type type, const char *text)
 {
     return (struct cel_value){ .type = type, .text = text };
+}
+
+static inline struct cel_value cel_unsupported(const char *cause)
+{
+    return (struct cel_value){ .type = CEL_ERROR, .is_unsupported = true, .text = cause };
 }
 
 static inline struct cel_value cel_items(enum cel_type type, const struct cel_value *items, size_t len)

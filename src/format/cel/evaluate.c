@@ -1,7 +1,7 @@
 /* evaluate.c - walk a parsed expression: the forms that do not simply call a function on their operands */
 #include "format/cel/program_internal.h"
 
-#define TOO_COSTLY cel_text(CEL_ERROR, "the expression exceeds the cost limit")
+#define TOO_COSTLY cel_unsupported("the expression exceeds the cost limit")
 
 struct scope {
     struct cel_value value;
@@ -43,10 +43,12 @@ static bool is(struct cel_value value, bool flag)
     return value.type == CEL_BOOL && value.integer == flag;
 }
 
-/* || if `decisive` is true, and && otherwise.  A decisive operand hides an error in the other. */
+/* || if `decisive` is true, and && otherwise.  A decisive operand hides an error in the other, and one
+ * that is unsupported may be decisive. */
 static struct cel_value join(struct cel_value left, struct cel_value right, bool decisive)
 {
-    return is(right, decisive) || left.type == CEL_BOOL ? as_condition(right) : as_condition(left);
+    return is(right, decisive) || left.type == CEL_BOOL || right.is_unsupported ? as_condition(right)
+                                                                                : as_condition(left);
 }
 
 static struct cel_value logic(struct place place, const struct cel_node *node, bool decisive)

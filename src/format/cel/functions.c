@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "format/cel/program_internal.h"
 
+#define QUANTITY_TOO_LARGE cel_unsupported("a quantity is too large")
+
 static struct cel_value size_of(struct cel_evaluation *evaluation, const struct cel_value *args, int variant)
 {
     int64_t characters = 0;
@@ -87,7 +89,8 @@ static struct cel_value to_string(struct cel_evaluation *evaluation, const struc
     else if (args->type == CEL_UINT)
         snprintf(digits, sizeof digits, "%" PRIu64, args->natural);
     else
-        return args->type == CEL_STRING ? *args : NO_OVERLOAD;
+        return args->type == CEL_STRING ? *args
+                                        : cel_unsupported("string() is given a value of another type");
     return cel_text(CEL_STRING, arena_copy(evaluation->scratch, digits, strlen(digits)));
 }
 
@@ -119,8 +122,9 @@ static struct cel_value to_quantity(struct cel_evaluation *evaluation, const str
     bool may_be_quantity =
         suffix > number && (!*suffix || is_one_of(suffix, "k M G T P E Ki Mi Gi Ti Pi Ei") ||
                             tolower((unsigned char)*suffix) == 'e');
-    return only_asks && !may_be_quantity ? cel_bool(false)
-                                         : cel_text(CEL_ERROR, "a quantity is malformed or too large");
+    if (may_be_quantity)
+        return QUANTITY_TOO_LARGE;
+    return only_asks ? cel_bool(false) : cel_text(CEL_ERROR, "a quantity is malformed");
 }
 
 static struct cel_value to_semver(struct cel_evaluation *evaluation, const struct cel_value *args,
@@ -163,7 +167,7 @@ static struct cel_value add_quantity(struct cel_evaluation *evaluation, const st
         return NO_OVERLOAD;
     if (__builtin_mul_overflow(args[1].integer, args[1].type == CEL_INT ? 1000 * sign : sign, &term) ||
         __builtin_add_overflow(args[0].integer, term, &sum))
-        return OVERFLOWED;
+        return QUANTITY_TOO_LARGE;
     return cel_number(CEL_QUANTITY, sum);
 }
 

@@ -48,7 +48,7 @@ static struct cel_value equal_within(struct cel_evaluation *evaluation, struct c
                                      struct cel_value b, int depth)
 {
     if (!cel_afford(evaluation, a.type == CEL_STRING ? 1 + strlen(a.text) / 8 : 1) || depth > CEL_MOST_DEPTH)
-        return cel_text(CEL_ERROR, "the values are too large to compare");
+        return cel_unsupported("the values are too large to compare");
     if (is_number(a) && is_number(b))
         return cel_bool(order_of_numbers(a, b) == EQUAL);
     if (a.type != b.type) /* Kubernetes' own types refuse to be compared with others */

@@ -37,14 +37,25 @@ static bool translate_escape(struct translation *translation)
     return class_of(letter) || ispunct((unsigned char)letter);
 }
 
-/* A backslash is no escape in POSIX's brackets, so brackets that have one are refused. */
+/* A backslash is no escape in POSIX's brackets.  A collating symbol such as [.-.] does its work there. */
 static bool translate_brackets(struct translation *translation)
 {
-    size_t size = strcspn(translation->at, "[]\\");
-    bool is_plain = translation->at[size] == ']' && size > (*translation->at == '^');
-    text_format(&translation->out, "[%.*s]", (int)size, translation->at);
-    translation->at += size + is_plain;
-    return is_plain;
+    const char *first = translation->at + (*translation->at == '^');
+    const char *at = translation->at;
+    text_format(&translation->out, "[");
+    for (; *at && *at != ']' && *at != '['; at++) {
+        if (*at != '\\')
+            text_append(&translation->out, at, 1);
+        else if (class_of(*++at) && (at[1] != '-' || at[2] == ']')) /* a class starts no range */
+            text_format(&translation->out, "%s", class_of(*at));
+        else if (ispunct((unsigned char)*at))
+            text_format(&translation->out, "[.%c.]", *at);
+        else
+            return false;
+    }
+    text_format(&translation->out, "]");
+    translation->at = at + (*at == ']');
+    return *at == ']' && at > first;
 }
 
 static bool translate_count(struct translation *translation)
@@ -96,7 +107,7 @@ struct cel_value cel_matches(struct cel_evaluation *evaluation, const struct cel
     bool ignores_case = starts_with(args[1].text, "(?i)");
     struct translation translation = { .at = args[1].text + (ignores_case ? strlen("(?i)") : 0),
                                        .weight = strlen(args[1].text) };
-    struct cel_value result = cel_text(CEL_ERROR, "a regular expression is malformed, or is not supported");
+    struct cel_value result = cel_unsupported("a regular expression is malformed, or is not supported");
     bool is_supported = is_one_ascii_line(args[0].text) && is_one_ascii_line(args[1].text);
     regex_t pattern;
     (void)variant;

@@ -77,7 +77,7 @@ device_needs allocator_needs(const struct cluster *cluster, const struct pod_cla
 
 static bool is_in_use(const struct cluster *cluster, const struct node_device *device)
 {
-    return map_get(&cluster->devices->users, device->key);
+    return !device->device->is_shareable && map_get(&cluster->devices->users, device->key);
 }
 
 /* Push the free devices onto `candidates`, unless it is NULL. */
@@ -89,9 +89,8 @@ static struct device_supply survey(const struct cluster *cluster, const struct n
     struct device_supply supply = { 0 };
     for (uint32_t i = 0; class && i < node->devices.len; i++) {
         const struct node_device *each = &node->devices.at[i];
-        const char *error;
-        if (!each->is_reachable || !device_is_selected(cluster, each->device, class->selectors, &error) ||
-            !device_is_selected(cluster, each->device, alternative->selectors, &error))
+        if (!each->is_reachable || !device_is_selected(cluster, each->device, class->selectors, NULL) ||
+            !device_is_selected(cluster, each->device, alternative->selectors, NULL))
             continue;
         bool tolerated = device_is_tolerated(cluster, alternative, each);
         bool is_free = tolerated && (alternative->has_admin_access || !is_in_use(cluster, each));
@@ -154,7 +153,8 @@ static bool may_pick(const struct allocator *allocator, const struct pick *pick)
     EACH (other, allocator->picks) {
         bool is_same_claim = other->need->claim == pick->need->claim;
         in_claim += is_same_claim;
-        if (other->device == pick->device && (is_same_claim || !pick->alternative->has_admin_access))
+        if (other->device == pick->device && !pick->device->device->is_shareable &&
+            (is_same_claim || !pick->alternative->has_admin_access))
             return false;
     }
     EACH (counter, pick->device->device->consumes) {
@@ -216,7 +216,7 @@ static bool is_hopeless(const struct allocator *allocator)
 {
     int64_t spare = 0;
     EACH (device, allocator->node->devices)
-        spare += !is_in_use(allocator->cluster, device);
+        spare += device->device->is_shareable ? MOST_PICKS : !is_in_use(allocator->cluster, device);
     EACH (need, allocator->needs) {
         uint32_t fewest = NONE;
         for (size_t i = 0; i < need_alternatives(need); i++) {

@@ -87,12 +87,16 @@ static void audit_alternative(struct subject *subject, const struct device_alter
         for (size_t i = 0; slice && i < slice->devices.len; i++) {
             const struct device *device = &slice->devices.at[i];
             const char *error = NULL;
-            if (device_is_selected(cluster, device, class->selectors, &error) &&
-                device_is_selected(cluster, device, alternative->selectors, &error))
-                audit_device(subject, slice, device);
-            say(subject, "claims have a CEL selector that fails on some device, because ", error,
-                "; podsim passes that device over, but kube-scheduler fails the whole attempt; guard the "
-                "selector with has()");
+            if (!device_is_selected(cluster, device, class->selectors, &error) ||
+                !device_is_selected(cluster, device, alternative->selectors, &error)) {
+                say(subject, "claims have a CEL selector that fails on some device, because ", error,
+                    "; podsim passes that device over, but kube-scheduler fails the whole attempt; guard the "
+                    "selector with has()");
+                continue;
+            }
+            say(subject, "claims have a CEL selector that podsim cannot evaluate, because ", error,
+                "; podsim takes the device to match; rewrite the selector as podsim-devices(7) allows");
+            audit_device(subject, slice, device);
         }
     }
 }

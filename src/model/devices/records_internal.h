@@ -72,7 +72,7 @@ struct cluster_devices {
 
     /* Caches. */
     VEC(struct node_devices) nodes;
-    struct map matches; /* by selector and facts */
+    struct map matches, selector_errors; /* by selector and facts */
     VEC(struct cached_fit) fits[CACHED_KINDS_OF_POD];
 
     /* Scratch. */
@@ -135,7 +135,8 @@ bool node_has_unknown_devices(const struct cluster *cluster, const struct object
 /* The node must exist. */
 const struct node_devices *node_devices(const struct cluster *cluster, uint32_t node);
 
-/* Whether the device meets the selectors.  One that podsim lacks is met.  If one fails, *error says why. */
+/* Whether the device meets the selectors.  One that podsim cannot evaluate is met.  Unless `error` is NULL,
+ * *error says why a selector that bears on the result has no value. */
 bool device_is_selected(const struct cluster *cluster, const struct device *device,
                         device_selectors selectors, const char **error);
 

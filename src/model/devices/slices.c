@@ -170,27 +170,27 @@ const struct node_device *find_node_device(const struct node_devices *node,
     return NULL;
 }
 
-/* The cache holds one of these two, or the cause of an error. */
-static const char matched[] = "true";
-static const char unmatched[] = "false";
+enum { NOT_EVALUATED, MATCHED, UNMATCHED };
 
 bool device_is_selected(const struct cluster *cluster, const struct device *device,
                         device_selectors selectors, const char **error)
 {
+    struct cluster_devices *devices = cluster->devices;
     EACH (each, selectors) {
         const struct device_selector *selector = *each;
         uint64_t key = hash_mix(hash_mix(0, (uintptr_t)selector), (uintptr_t)device->facts);
-        const char *result = selector->unsupported ? matched : map_pointer(&cluster->devices->matches, key);
-        if (!result) {
-            bool matches = selector->test(selector, device->facts, &result);
-            if (!result)
-                result = matches ? matched : unmatched;
-            map_set_pointer(&cluster->devices->matches, key, result);
+        int64_t result = selector->unsupported ? MATCHED : map_get(&devices->matches, key);
+        if (result == NOT_EVALUATED) {
+            const char *cause = NULL;
+            result = selector->test(selector, device->facts, &cause) ? MATCHED : UNMATCHED;
+            map_set(&devices->matches, key, result);
+            if (cause)
+                map_set_pointer(&devices->selector_errors, key, cause);
         }
-        if (result != matched) {
-            *error = result == unmatched ? NULL : result;
+        if (error && (result == UNMATCHED || !*error))
+            *error = map_pointer(&devices->selector_errors, key);
+        if (result == UNMATCHED)
             return false;
-        }
     }
     return true;
 }
@@ -201,10 +201,9 @@ struct resource_usage usage_of_class_devices(const struct cluster *cluster, uint
     const struct node_devices *listed = node_devices(cluster, node);
     struct resource_usage usage = { 0 };
     EACH (each, listed->devices) {
-        const char *error;
         if (!each->slice->node ||
             !device_is_selected(cluster, each->device,
-                                ((const struct device_class *)class->decoded)->selectors, &error))
+                                ((const struct device_class *)class->decoded)->selectors, NULL))
             continue;
         usage.allocatable++;
         usage.used += map_get(&cluster->devices->users, each->key) > 0;

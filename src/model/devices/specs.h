@@ -23,7 +23,8 @@ struct device_selector {
     const char *unsupported; /* the part of the expression that podsim lacks, or NULL */
     const struct cel_node *program;
 
-    /* Whether the device matches.  If the expression fails, *error says why.  Not for an unsupported one. */
+    /* Whether the device matches.  If the expression fails, *error says why, and the device is taken to match
+     * if the cause is a limit of podsim's.  Not for an unsupported selector. */
     bool (*test)(const struct device_selector *selector, const struct cel_value *device, const char **error);
 };
 
@@ -60,6 +61,7 @@ struct device {
     device_counters consumes;
     struct device_reach reach;
     bool binds_to_node;     /* once it is allocated, only its first pod's node can use it */
+    bool is_shareable;      /* allowMultipleAllocations; its capacity is taken never to run out */
     const char *unmodelled; /* a field that is set, or NULL */
 };
 

@@ -31,7 +31,8 @@ void devices_destroy(struct cluster_devices *devices)
 {
     struct map *const maps[] = {
         &devices->node_slices_by_name, &devices->shared_keys,   &devices->generations, &devices->slice_counts,
-        &devices->classes_by_resource, &devices->last_versions, &devices->users,       &devices->matches
+        &devices->classes_by_resource, &devices->last_versions, &devices->users,       &devices->matches,
+        &devices->selector_errors
     };
     for (size_t i = 0; i < ARRAY_LEN(maps); i++)
         map_release(maps[i]);
@@ -334,6 +335,15 @@ static bool has_device(const struct claim_record *claim, const struct allocated_
     return false;
 }
 
+static bool is_taken(const struct cluster *cluster, const struct allocated_device *device, uint32_t node)
+{
+    if (device->has_admin_access || !map_get(&cluster->devices->users, allocated_device_key(device)))
+        return false;
+    const struct node_device *listed =
+        cluster->nodes[node] ? find_node_device(node_devices(cluster, node), device) : NULL;
+    return !listed || !listed->device->is_shareable;
+}
+
 bool planned_devices_are_taken(const struct cluster *cluster, uint32_t pod)
 {
     const struct pod_devices *planned = pod_record(cluster, pod)->planned;
@@ -344,8 +354,7 @@ bool planned_devices_are_taken(const struct cluster *cluster, uint32_t pod)
     EACH (device, planned->devices) {
         const struct resolved_claim *claim = claim_at(claims, device->claim);
         if (claim && claim->is_allocated ? !has_device(claim_record(cluster, claim->id), device)
-                                         : !device->has_admin_access && map_get(&cluster->devices->users,
-                                                                                allocated_device_key(device)))
+                                         : is_taken(cluster, device, planned->node))
             return true;
     }
     return false;

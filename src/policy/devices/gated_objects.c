@@ -44,7 +44,7 @@ const struct object *drop_gated_device_fields(struct run *run, const struct obje
 
     struct decoder decoder;
     struct error unused; /* the object has been decoded with more fields */
-    decoder_init(&decoder, run->catalog, &unused);
+    decoder_init(&decoder, run_edit_catalog(run), &unused);
     const struct object *stored =
         decode_object(&decoder, object->kind, (struct object_name){ object->namespace, object->name },
                       object->labels->text, decode_intern(&decoder, body));

@@ -1,6 +1,7 @@
 #include "policy/devices/taint_eviction.h"
 
 #include "engine/actions.h"
+#include "engine/engine.h"
 #include "model/devices/gates.h"
 #include "model/devices/omissions.h"
 

@@ -41,6 +41,7 @@ static const struct row truths[] = {
     { "'Aπ'.lowerAscii() == 'aπ' && 'a'.upperAscii() == 'A'", NULL },
     { "'NVIDIA A100'.matches('A\\\\d{3}$') && !'xa'.matches('^a') && matches('ab', '(?i)^(?:A|c)[a-c]+$')", NULL },
     { "'a-b.c'.matches(r'^a\\-b\\.c$') && !'a-bxc'.matches(r'^a\\-b\\.c$')", NULL },
+    { "'a-1.2'.matches(r'^[\\w.-]+$') && 'a-]^'.matches(r'^[\\^a\\-z\\]]+$') && !'b'.matches(r'[a\\-z]') && !'5'.matches(r'[^\\d]')", NULL },
     /* Lists, maps and macros. */
     { "2 in [1, 2] && !(3 in []) && 'a' in {'a': 0} && [1] + [2] == [1, 2] && [5, 6][1] == 6 && size({1: 2}) == 1", NULL },
     { "has({'a': 1}.a) && !has({'a': 1}.b) && x.size == 8 && x['size'] == 8", NULL },
@@ -84,6 +85,13 @@ static const struct row errors[] = {
     { "{'a': 1, 'a': 2}", "repeated key" },
     { "quantity('1 GB')", "malformed" },
     { "semver('1')", "semantic version" },
+};
+
+/* Kubernetes may find a value for these. */
+static const struct row limits[] = {
+    { "quantity('900Ei')", "too large" },
+    { "string(1.5)", "string()" },
+    { "1 / 0 == 1 || 'a'.matches(r'[\\pL]')", "regular expression" },
     { "'a'.matches('(a)\\\\1')", "regular expression" },
     { "'a'.matches('(a{60}){60}')", "regular expression" },
     { TIMES_TEN(TIMES_TEN(TIMES_TEN(TIMES_TEN(TIMES_TEN(TIMES_TEN(TIMES_TEN("true"))))))) " || true", "cost limit" },
@@ -105,9 +113,8 @@ static const struct row refusals[] = {
 };
 /* clang-format on */
 
-static void check_value(void **state)
+static void check_result(const struct row *row, bool is_unsupported)
 {
-    const struct row *row = *state;
     const struct cel_value members[] = { cel_text(CEL_STRING, "size"), cel_number(CEL_INT, 8) };
     struct arena arena = { 0 };
     struct error err = { 0 };
@@ -120,7 +127,18 @@ static void check_value(void **state)
         assert_contains(result.text, row->cause);
     else
         assert_true(result.integer);
+    assert_int_equal(result.is_unsupported, is_unsupported);
     arena_release(&arena);
+}
+
+static void check_value(void **state)
+{
+    check_result(*state, false);
+}
+
+static void check_limit(void **state)
+{
+    check_result(*state, true);
 }
 
 static void check_refusal(void **state)
@@ -153,6 +171,7 @@ static void check_repetition(void **state)
 
 int main(void)
 {
-    int failures = RUN_TABLE(truths, check_value) + RUN_TABLE(errors, check_value);
+    int failures =
+        RUN_TABLE(truths, check_value) + RUN_TABLE(errors, check_value) + RUN_TABLE(limits, check_limit);
     return failures + RUN_TABLE(refusals, check_refusal) + RUN_TABLE(repetitions, check_repetition) != 0;
 }

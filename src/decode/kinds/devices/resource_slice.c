@@ -109,8 +109,10 @@ static struct device decode_device(struct decoder *decoder, sym driver, struct v
     if (decoder->failed)
         return device;
     device.facts = decode_device_facts(decoder, driver, value);
-    device.consumes = decode_counters(decoder, value_get(value, "consumesCounters"), "counterSet");
     device.binds_to_node = value_flag(value_get(value, "bindsToNode"));
+    device.is_shareable = value_flag(value_get(value, "allowMultipleAllocations"));
+    if (!device.is_shareable)
+        device.consumes = decode_counters(decoder, value_get(value, "consumesCounters"), "counterSet");
     decode_attributes(decoder, &device, driver, value_get(value, "attributes"));
     VEC(struct taint) taints = { 0 };
     struct taint taint;

@@ -19,7 +19,7 @@ static bool test(const struct device_selector *selector, const struct cel_value 
     arena_release(&scratch);
     if (result.type != CEL_BOOL)
         *error = result.type == CEL_ERROR ? result.text : "the result is neither true nor false";
-    return result.type == CEL_BOOL && result.integer;
+    return result.type == CEL_BOOL ? result.integer : result.is_unsupported;
 }
 
 /* The addresses of this file's objects keep its keys apart from others in the catalog's cache. */
@@ -65,7 +65,7 @@ static struct cel_value decode_attribute(struct decoder *decoder, struct value a
         return cel_number(CEL_BOOL, same(value_scalar(value_get(attribute, "bool"), &room), "true"));
     if (value_exists(value_get(attribute, "version")))
         return cel_semver(kept_text(decoder, attribute, "version"));
-    return cel_text(CEL_ERROR, "an attribute has a type that podsim does not model");
+    return cel_unsupported("an attribute is a list");
 }
 
 static struct cel_value decode_capacity(struct decoder *decoder, struct value capacity)

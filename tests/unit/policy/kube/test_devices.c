@@ -178,6 +178,13 @@ static const struct scenario omissions[] = {
     OMISSION("no classes", GPU_NODE("n", FOUR) ONE_POD(WANTS("r", ""), ""), "no DeviceClasses"),
     OMISSION("an unknown function", GPU_CLASS GPU_NODE("n", FOUR) ONE_POD(WANTS("r", WHERE("device.driver.split(\".\") == []")), ""), "the function split"),
     OMISSION("a selector that fails", GPU_CLASS GPU_NODE("n", FOUR) ONE_POD(WANTS("r", WHERE(FACT("absent == 1"))), ""), "no such key"),
+    { .name = "a limit of podsim's refuses no device",
+      .input = GPU_CLASS GPU_NODE("n", FOUR) ONE_POD(WANTS("r", WHERE("device.driver.matches(\"(g)+?\")")), ""),
+      .sql = "SELECT device, (" WARNS("cannot evaluate, because a regular expression") ") FROM devices", .expected = "g0 1" },
+    { .name = "nor does a shareable device run out",
+      .input = GPU_CLASS GPU_NODE("n", "{name: g, allowMultipleAllocations: true}") ONE_POD(WANTS("r", "") WANTS("s", ""), "")
+               POD("q", "1", AT("1s"), FROM("t")),
+      .sql = HELD, .expected = "p n g; p n g; q n g; q n g" },
     OMISSION("capacity", GPU_CLASS GPU_NODE("n", FOUR) ONE_POD(WANTS("r", ", capacity: {requests: {memory: 1Gi}}"), ""), "capacity"),
     OMISSION("a shareable device", GPU_CLASS GPU_NODE("n", "{name: g, allowMultipleAllocations: true}") ONE_POD(WANTS("r", ""), ""), "allowMultiple"),
     OMISSION("binding conditions", GPU_CLASS GPU_NODE("n", "{name: g, bindingConditions: [up]}") ONE_POD(WANTS("r", ""), ""), "bindingConditions"),
