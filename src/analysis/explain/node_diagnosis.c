@@ -54,6 +54,13 @@ static void describe_shortfall(const struct diagnosing *diagnosing, uint32_t nod
         text_format(out, "; a pod is nominated to it");
 }
 
+static void describe_devices(const struct diagnosing *diagnosing, uint32_t node, struct node_finding *finding)
+{
+    const struct shape *shape = diagnosing->cluster->pods.at[diagnosing->request->pod].shape;
+    describe_unmet_claims(diagnosing->cluster, shape, node, &finding->reasons);
+    finding->device_supply = rank_by_supply(diagnosing->cluster, shape, node);
+}
+
 static void list_nodes(const struct diagnosing *diagnosing, const struct refusal *refusal, uint32_t *row_of)
 {
     struct node_diagnosis *out = diagnosing->out;
@@ -76,9 +83,7 @@ static void list_nodes(const struct diagnosing *diagnosing, const struct refusal
                                 diagnosing->cluster->pods.at[diagnosing->request->pod].shape, finding.plugin,
                                 node, &finding.reasons);
         if (refuser(diagnosing, refused) == &dynamic_resources_plugin)
-            describe_unmet_claims(diagnosing->cluster,
-                                  diagnosing->cluster->pods.at[diagnosing->request->pod].shape, node,
-                                  &finding.reasons);
+            describe_devices(diagnosing, node, &finding);
         out->passing += !refused;
         row_of[node] = (uint32_t)out->nodes.len;
         vec_push(out->nodes, finding);
@@ -112,6 +117,7 @@ static int by_merit(const void *left, const void *right, void *context)
     int order = COMPARE(a->plugin != NULL, b->plugin != NULL);
     order = order ? order : COMPARE(b->scored, a->scored);
     order = order ? order : COMPARE(b->total, a->total);
+    order = order ? order : COMPARE(b->device_supply, a->device_supply);
     order = order ? order : COMPARE(same(b->node, request->winner), same(a->node, request->winner));
     order = order ? order : COMPARE(same(b->node, request->runner_up), same(a->node, request->runner_up));
     return order ? order : strverscmp(a->node, b->node);
@@ -133,6 +139,7 @@ bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct run
     const struct refusal *refusal =
         framework_examine(framework, request->pod, diagnosing.profile_ref.profile_index);
     list_nodes(&diagnosing, refusal, row_of);
+    out->has_device_claims = pod->shape->spec->resource_claims.len;
     struct amounts_request wanted = { request->pod, request->detail, request->cause, run };
     describe_amounts(framework, cluster, refusal, &wanted, &out->amounts);
 

@@ -6,9 +6,10 @@
 
 struct node_finding {
     const char *node;
-    const char *plugin;  /* the plugin that rejected the node, or NULL if the node is feasible */
-    struct text reasons; /* includes the missing amount of any resource */
-    bool scored;         /* the node is feasible, and was in the scheduler's sample */
+    const char *plugin;     /* the plugin that rejected the node, or NULL if the node is feasible */
+    struct text reasons;    /* includes the missing amount of any resource */
+    bool scored;            /* the node is feasible, and was in the scheduler's sample */
+    uint64_t device_supply; /* if it cannot meet the pod's claims: higher where it comes closer */
     double total, scores[MOST_PLUGINS];
 };
 
@@ -18,6 +19,7 @@ struct node_diagnosis {
     VEC(const char *) scorers; /* the plugins' names, in the order of `scores` */
     bool nominated;            /* the pod's nominated node was chosen, without scoring */
     bool ties_by_name;
+    bool has_device_claims;
     struct text message; /* kube-scheduler's FailedScheduling message; empty if a node is feasible */
     struct text amounts; /* the figures that explain the request's `detail` */
 };

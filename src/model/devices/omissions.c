@@ -124,6 +124,13 @@ static void audit_claim(struct device_audit *audit, sym namespace, const struct 
     sym name = entry->claim ? entry->claim : entry->template;
     if (map_add(&audit->seen, hash_mix(kind, key_pair(namespace, name)), 1) > 1)
         return;
+    if (!name) {
+        note_device_omission(audit->notes, catalog_full_name(catalog, namespace, entry->name).text,
+                             "device claims are taken to be met on any node, because they name no claim or "
+                             "template; write resourceClaimName or resourceClaimTemplateName, and not under "
+                             "`source` as before v1.31");
+        return;
+    }
     struct subject subject = { .audit = audit, .name = catalog_full_name(catalog, namespace, name) };
     uint32_t id = catalog_find(catalog, kind, namespace, name);
     const struct resource_claim_spec *spec = last_decoded(audit->cluster, kind, id);

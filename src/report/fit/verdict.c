@@ -28,8 +28,8 @@ static void describe_failure(const struct fit_result *fit, const struct fit_item
                        obstacle->reason.detail ? obstacle->reason.detail : "", out);
     }
     text_format(out, ".");
-    if (obstacle && obstacle->diagnosis.nodes.len && !fit->replay.run->scales_nodes &&
-        catalog_count(&fit->replay.trace->catalog, KIND_NODE_POOL))
+    if (obstacle && obstacle->diagnosis.nodes.len && !obstacle->diagnosis.has_device_claims &&
+        !fit->replay.run->scales_nodes && catalog_count(&fit->replay.trace->catalog, KIND_NODE_POOL))
         text_format(out, " That is on the present nodes: give -p karpenter to let Karpenter add more.");
 }
 

@@ -173,6 +173,8 @@ static const struct scenario allocation[] = {
 
 static const struct scenario omissions[] = {
     OMISSION("no template", GPU_CLASS GPU_NODE("n", FOUR) POD("p", "1", "", FROM("t")), "no such claim or template"),
+    OMISSION("the form before v1.31",
+             GPU_CLASS GPU_NODE("n", FOUR) ONE POD("p", "1", "", ", resourceClaims: [{name: c, source: {resourceClaimTemplateName: one}}]"), "`source`"),
     OMISSION("no slices", GPU_CLASS NODE("n", "8", "", "") ONE_POD(WANTS("r", ""), ""), "no ResourceSlices"),
     OMISSION("no slices for a resource", PROVIDER NODE("n", "8", "", "") ASKS_GPU("p", ""), "no ResourceSlices"),
     OMISSION("no classes", GPU_NODE("n", FOUR) ONE_POD(WANTS("r", ""), ""), "no DeviceClasses"),
