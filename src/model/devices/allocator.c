@@ -80,6 +80,22 @@ static bool is_in_use(const struct cluster *cluster, const struct node_device *d
     return !device->device->is_shareable && map_get(&cluster->devices->users, device->key);
 }
 
+/* Its bit in a device's `tested`, or 0 once the bits have run out. */
+static uint64_t selection_bit(const struct cluster *cluster, device_selectors of_class,
+                              device_selectors of_request)
+{
+    struct map *selections = &cluster->devices->selections;
+    uint64_t key = 1;
+    EACH (selector, of_class)
+        key = hash_mix(key, (uintptr_t)*selector);
+    EACH (selector, of_request)
+        key = hash_mix(key, (uintptr_t)*selector);
+    int64_t number = map_get(selections, key);
+    if (!number && selections->count < 64)
+        number = map_add(selections, key, (int64_t)selections->count + 1);
+    return number ? BIT(number - 1) : 0;
+}
+
 /* Push the free devices onto `candidates`, unless it is NULL. */
 static struct device_supply survey(const struct cluster *cluster, const struct node_devices *node,
                                    const struct device_alternative *alternative, index_vec *candidates)
@@ -87,10 +103,20 @@ static struct device_supply survey(const struct cluster *cluster, const struct n
     const struct object *object = named_object(cluster, KIND_DEVICE_CLASS, 0, alternative->class);
     const struct device_class *class = object ? object->decoded : NULL;
     struct device_supply supply = { 0 };
-    for (uint32_t i = 0; class && i < node->devices.len; i++) {
-        const struct node_device *each = &node->devices.at[i];
-        if (!each->is_reachable || !device_is_selected(cluster, each->device, class->selectors, NULL) ||
-            !device_is_selected(cluster, each->device, alternative->selectors, NULL))
+    if (!class || node->devices.len == 0)
+        return supply;
+    uint64_t selection = selection_bit(cluster, class->selectors, alternative->selectors);
+    for (uint32_t i = 0; i < node->devices.len; i++) {
+        struct node_device *each = &node->devices.at[i];
+        if (!each->is_reachable)
+            continue;
+        bool is_selected = each->tested & selection
+                               ? (each->selected & selection) != 0
+                               : device_is_selected(cluster, each->device, class->selectors, NULL) &&
+                                     device_is_selected(cluster, each->device, alternative->selectors, NULL);
+        each->tested |= selection;
+        each->selected |= is_selected ? selection : 0;
+        if (!is_selected)
             continue;
         bool tolerated = device_is_tolerated(cluster, alternative, each);
         bool is_free = tolerated && (alternative->has_admin_access || !is_in_use(cluster, each));

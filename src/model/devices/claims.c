@@ -1,4 +1,5 @@
 /* claims.c - find the objects behind a pod's claims, and whether a node can meet them */
+#include "base/bits.h"
 #include "model/devices/records_internal.h"
 
 bool resource_is_of_devices(const struct cluster *cluster, uint32_t resource)
@@ -132,6 +133,27 @@ static struct claims_fit cached_search(const struct pod_claims *claims, const st
     if (cached->stamp != stamp)
         *cached = (struct cached_fit){ stamp, allocator_search(cluster, claims, node, NULL) };
     return cached->fit;
+}
+
+uint64_t nodes_known_to_meet(const struct pod_claims *claims, const struct cluster *cluster,
+                             const uint32_t *nodes, uint64_t mask)
+{
+    struct cluster_devices *devices = cluster->devices;
+    if (!claims->needs || claims->has_allocated)
+        return 0;
+    size_t kind = claims->needs % CACHED_KINDS_OF_POD;
+    vec_extend(devices->fits[kind], cluster->node_slots);
+    vec_extend(devices->node_revisions, cluster->node_slots);
+    const struct cached_fit *fits = devices->fits[kind].at;
+    const uint64_t *revisions = devices->node_revisions.at;
+    uint64_t shared_stamp = claims->needs + devices->revision;
+    uint64_t known = 0;
+    EACH_BIT (bit, mask) {
+        const struct cached_fit *cached = &fits[nodes[bit]];
+        if (cached->stamp == shared_stamp + revisions[nodes[bit]] && cached->fit.verdict == CLAIMS_MET)
+            known |= BIT(bit);
+    }
+    return known;
 }
 
 struct claims_fit pod_claims_fit(const struct pod_claims *claims, const struct cluster *cluster,

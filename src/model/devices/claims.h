@@ -73,6 +73,10 @@ struct claims_fit {
 struct claims_fit pod_claims_fit(const struct pod_claims *claims, const struct cluster *cluster,
                                  uint32_t node, bool uses_cache);
 
+/* Of the nodes whose bits are set in `mask`, those that meet the claims by pod_claims_fit's cache. */
+uint64_t nodes_known_to_meet(const struct pod_claims *claims, const struct cluster *cluster,
+                             const uint32_t *nodes, uint64_t mask);
+
 /* It grows whenever pod_claims_fit may change for a node that the cluster has not marked as touched. */
 uint64_t devices_revision(const struct cluster *cluster);
 

@@ -18,8 +18,9 @@ struct node_device {
     const struct device *device;
     const struct resource_slice *slice;
     uint64_t key;
-    sym copy;          /* see struct allocated_device */
-    bool is_reachable; /* otherwise it matters only for the counters that it consumes */
+    sym copy;                  /* see struct allocated_device */
+    bool is_reachable;         /* otherwise it matters only for the counters that it consumes */
+    uint64_t tested, selected; /* a cache, with a bit for each of `selections` */
 };
 
 struct node_devices {
@@ -73,6 +74,7 @@ struct cluster_devices {
     /* Caches. */
     VEC(struct node_devices) nodes;
     struct map matches, selector_errors; /* by selector and facts */
+    struct map selections; /* a number from 1 for each list of a class's and a request's selectors */
     VEC(struct cached_fit) fits[CACHED_KINDS_OF_POD];
 
     /* Scratch. */

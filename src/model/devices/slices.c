@@ -101,9 +101,11 @@ static void list_devices(const struct cluster *cluster, struct listed_slice list
         out->has_incomplete_pool |= is_reachable && is_incomplete;
         if (!is_incomplete && (is_reachable || device->consumes.len))
             vec_push(out->devices,
-                     (struct node_device){ device, slice,
-                                           device_key(slice->driver, slice->pool, device->name, copy), copy,
-                                           is_reachable });
+                     (struct node_device){ .device = device,
+                                           .slice = slice,
+                                           .key = device_key(slice->driver, slice->pool, device->name, copy),
+                                           .copy = copy,
+                                           .is_reachable = is_reachable });
     }
 }
 

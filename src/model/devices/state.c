@@ -32,7 +32,7 @@ void devices_destroy(struct cluster_devices *devices)
     struct map *const maps[] = {
         &devices->node_slices_by_name, &devices->shared_keys,   &devices->generations, &devices->slice_counts,
         &devices->classes_by_resource, &devices->last_versions, &devices->users,       &devices->matches,
-        &devices->selector_errors
+        &devices->selector_errors,     &devices->selections
     };
     for (size_t i = 0; i < ARRAY_LEN(maps); i++)
         map_release(maps[i]);

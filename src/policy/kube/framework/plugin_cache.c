@@ -15,6 +15,7 @@ enum {
 /* The current cycle's plugins that share one dependence. */
 struct plugin_group {
     struct plugin_order filters, scorers;
+    struct plugin_order mask_filters; /* those with filter_among, which are not in `filters` */
 };
 
 static void init(struct plugin_caches *plugin_caches, size_t budget, size_t bytes)
@@ -82,9 +83,11 @@ static struct plugin_cache *plugin_cache_for(struct framework *framework, struct
 static void group_plugins(const struct framework *framework, struct plugin_group groups[3])
 {
     for (size_t i = 0; i < 3; i++)
-        groups[i].filters.len = groups[i].scorers.len = 0;
+        groups[i].filters.len = groups[i].mask_filters.len = groups[i].scorers.len = 0;
     EACH (index, framework->filters) {
-        struct plugin_order *filters = &groups[framework->call[*index].plugin->dependence].filters;
+        const struct kube_plugin *plugin = framework->call[*index].plugin;
+        struct plugin_group *group = &groups[plugin->dependence];
+        struct plugin_order *filters = plugin->filter_among ? &group->mask_filters : &group->filters;
         filters->at[filters->len++] = *index;
     }
     EACH (index, framework->profile->order[AT_SCORE]) {
@@ -212,6 +215,11 @@ static inline uint64_t apply_uncached_filters(struct framework *framework,
         uint32_t node = framework->node_snapshot.order.at[block * BLOCK + bit];
         if (nominated & BIT(bit) ? cycle_filter(framework, node) != 0 : !passes(framework, uncached, node))
             mask &= ~BIT(bit);
+    }
+    const uint32_t *nodes = framework->node_snapshot.order.at + block * BLOCK;
+    EACH (index, uncached->mask_filters) {
+        const struct call *call = &framework->call[*index];
+        mask = (mask & nominated) | call->plugin->filter_among(call, nodes, mask & ~nominated);
     }
     return mask;
 }

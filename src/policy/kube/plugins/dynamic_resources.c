@@ -57,6 +57,17 @@ static filter_status filter(const struct call *call, uint32_t node)
     return REASON(verdict == CLAIMS_ELSEWHERE ? NOT_AVAILABLE : CANNOT_ALLOCATE) | UNRESOLVABLE;
 }
 
+static uint64_t filter_among(const struct call *call, const uint32_t *nodes, uint64_t mask)
+{
+    const struct pod_claims *claims = &((const struct state *)call->state)->claims;
+    if (claims->shape != call->cycle->shape)
+        return mask;
+    EACH_BIT (bit, mask & ~nodes_known_to_meet(claims, call->cycle->cluster, nodes, mask))
+        if (filter(call, nodes[bit]))
+            mask &= ~BIT(bit);
+    return mask;
+}
+
 static uint64_t context_digest(const struct call *call)
 {
     return call->cycle->cluster->devices ? devices_revision(call->cycle->cluster) : 1;
@@ -103,6 +114,7 @@ const struct kube_plugin dynamic_resources_plugin = {
     .release = release,
     .pre_filter = pre_filter,
     .filter = filter,
+    .filter_among = filter_among,
     .context_digest = context_digest,
     .reasons = REASONS("cannot allocate all claims", "resourceclaim not available on the node"),
     .pre_score = pre_score,
