@@ -41,7 +41,7 @@ libpodsim_a_SOURCES += \
 	%D%/devices/class_resources.h \
 	%D%/devices/gates.c %D%/devices/gates.h \
 	%D%/devices/omissions.c %D%/devices/omissions.h \
-	%D%/devices/records_internal.h \
+	%D%/devices/records_internal.h %D%/devices/resolved_claims.h \
 	%D%/devices/slices.c \
 	%D%/devices/specs.h \
 	%D%/devices/state.c %D%/devices/state.h \

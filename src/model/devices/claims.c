@@ -1,4 +1,5 @@
 /* claims.c - find the objects behind a pod's claims, and whether a node can meet them */
+#include "model/devices/claims.h"
 #include "base/bits.h"
 #include "model/devices/records_internal.h"
 
@@ -135,23 +136,24 @@ static struct claims_fit cached_search(const struct pod_claims *claims, const st
     return cached->fit;
 }
 
-uint64_t nodes_known_to_meet(const struct pod_claims *claims, const struct cluster *cluster,
+struct known_fits known_fits(const struct pod_claims *claims, const struct cluster *cluster,
                              const uint32_t *nodes, uint64_t mask)
 {
     struct cluster_devices *devices = cluster->devices;
+    struct known_fits known = { 0 };
     if (!claims->needs || claims->has_allocated)
-        return 0;
+        return known;
     size_t kind = claims->needs % CACHED_KINDS_OF_POD;
     vec_extend(devices->fits[kind], cluster->node_slots);
     vec_extend(devices->node_revisions, cluster->node_slots);
     const struct cached_fit *fits = devices->fits[kind].at;
     const uint64_t *revisions = devices->node_revisions.at;
     uint64_t shared_stamp = claims->needs + devices->revision;
-    uint64_t known = 0;
     EACH_BIT (bit, mask) {
         const struct cached_fit *cached = &fits[nodes[bit]];
-        if (cached->stamp == shared_stamp + revisions[nodes[bit]] && cached->fit.verdict == CLAIMS_MET)
-            known |= BIT(bit);
+        bool is_current = cached->stamp == shared_stamp + revisions[nodes[bit]];
+        known.met |= (uint64_t)(is_current & (cached->fit.verdict == CLAIMS_MET)) << bit;
+        known.unmet |= (uint64_t)(is_current & (cached->fit.verdict == CLAIMS_UNMET)) << bit;
     }
     return known;
 }

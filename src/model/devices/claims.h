@@ -7,26 +7,7 @@
 #ifndef MODEL_DEVICES_CLAIMS_H
 #define MODEL_DEVICES_CLAIMS_H
 
-#include "base/text.h"
-#include "model/cluster_state.h"
-#include "model/devices/specs.h"
-
-struct resolved_claim {
-    uint32_t index; /* into the pod's resource_claims */
-    uint32_t id;    /* of the ResourceClaim; NONE if it comes from a template */
-    const struct resource_claim_spec *spec;
-    bool is_allocated;
-};
-
-/* A zeroed value is empty and ready.  It is valid until the cluster changes, other than by a trial. */
-struct pod_claims {
-    const struct shape *shape;
-    VEC(struct resolved_claim) claims;
-    bool has_extended_resources; /* it requests a resource that a class provides */
-    bool has_allocated, has_scores;
-    uint64_t needs;      /* a digest of what has yet to be allocated, or 0 if nothing has */
-    struct text refusal; /* why no node will do, in upstream's words; or empty */
-};
+#include "model/devices/resolved_claims.h"
 
 /* Whether the pod requests a resource that a class provides, on the nodes that lack it. */
 bool requests_use_devices(const struct cluster *cluster, const struct requests *requests);
@@ -58,23 +39,15 @@ static inline bool pod_needs_devices(const struct cluster *cluster, const struct
 void pod_claims_resolve(struct pod_claims *claims, const struct cluster *cluster, const struct shape *shape);
 void pod_claims_release(struct pod_claims *claims);
 
-enum claims_verdict {
-    CLAIMS_MET,
-    CLAIMS_UNMET,
-    CLAIMS_ELSEWHERE,   /* a claim is allocated already, and the node cannot use its devices */
-    CLAIMS_TOO_COMPLEX, /* the search for devices was given up */
-};
-
-struct claims_fit {
-    enum claims_verdict verdict;
-    int32_t score;
-};
-
 struct claims_fit pod_claims_fit(const struct pod_claims *claims, const struct cluster *cluster,
                                  uint32_t node, bool uses_cache);
 
-/* Of the nodes whose bits are set in `mask`, those that meet the claims by pod_claims_fit's cache. */
-uint64_t nodes_known_to_meet(const struct pod_claims *claims, const struct cluster *cluster,
+struct known_fits {
+    uint64_t met, unmet;
+};
+
+/* What pod_claims_fit's cache says of the nodes whose bits are set in `mask`. */
+struct known_fits known_fits(const struct pod_claims *claims, const struct cluster *cluster,
                              const uint32_t *nodes, uint64_t mask);
 
 /* It grows whenever pod_claims_fit may change for a node that the cluster has not marked as touched. */

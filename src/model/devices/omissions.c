@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "model/devices/claims.h"
 #include "model/devices/records_internal.h"
 
 #define ADD_OBJECTS                                                                                          \

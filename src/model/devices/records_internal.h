@@ -2,7 +2,7 @@
 #ifndef MODEL_DEVICES_RECORDS_INTERNAL_H
 #define MODEL_DEVICES_RECORDS_INTERNAL_H
 
-#include "model/devices/claims.h"
+#include "model/devices/resolved_claims.h"
 
 typedef VEC(struct allocated_device) device_list;
 

@@ -1,4 +1,5 @@
 /* slices.c - which devices each node has, and which of them selectors match */
+#include "model/devices/claims.h"
 #include "model/devices/records_internal.h"
 #include "model/pools.h"
 

@@ -1,5 +1,6 @@
 #include "model/devices/state.h"
 
+#include "model/devices/claims.h"
 #include "model/devices/records_internal.h"
 
 struct cluster_devices *devices_create(const struct catalog *catalog)

@@ -1,4 +1,5 @@
 /* taints.c - whether a device's taints keep a request away, and when they evict its pods */
+#include "model/devices/claims.h"
 #include "model/devices/records_internal.h"
 
 static bool rule_applies(const struct device_taint_rule *rule, const struct node_device *device)

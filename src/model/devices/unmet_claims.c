@@ -1,4 +1,5 @@
 /* unmet_claims.c - say which of a pod's requests for devices a node cannot meet */
+#include "model/devices/claims.h"
 #include "model/devices/records_internal.h"
 
 static const char *claim_name(const struct cluster *cluster, const struct shape *shape, uint32_t index)

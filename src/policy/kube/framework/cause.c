@@ -152,6 +152,24 @@ static void add_to_pool(const struct framework *framework, struct free_room *poo
     }
 }
 
+/* Like weigh_all_filters, if `fit` refused all the nodes that the pod may use, and only `last` follows it. */
+static struct reason lack_of_room_or_last(const struct framework *framework, const struct refusal *refusal,
+                                          size_t fit, const struct call *last)
+{
+    struct free_room usable = { 0 };
+    size_t slots = framework->cluster->node_slots;
+    for (uint32_t node = 0; node < slots;) {
+        uint32_t full[BLOCK];
+        size_t count = 0;
+        for (; node < slots && count < BLOCK; node++)
+            if (refusal->statuses[node] && filter_status_plugin(refusal->statuses[node]) == fit)
+                full[count++] = node;
+        EACH_BIT (bit, last->plugin->filter_among(last, full, bits_below(count)))
+            add_to_pool(framework, &usable, full[bit], refusal->statuses[full[bit]]);
+    }
+    return usable.nodes ? lack_of_room(framework, usable.spare, usable.lacking) : ruled_out_by(last->plugin);
+}
+
 /* A volume decides which nodes count at all, so it is blamed only if no other filter refuses the rest. */
 static const struct kube_plugin *most_refusing(const struct framework *framework, const uint32_t *refused)
 {
@@ -212,23 +230,26 @@ static struct reason find_cause(struct framework *framework, const struct refusa
         return ruled_out_by(plugin_of(framework, vec_last(framework->filtered).marked));
     size_t closest = framework->narrowed_by; /* the last filter that refused a node */
     size_t fit = NONE;
-    bool only_room =
-        true; /* only node rules refused nodes before `fit`, and nothing is to be asked after it */
+    bool only_room = true; /* only node rules refused nodes before `fit`, and no filter after it */
+    size_t unasked = 0;    /* the filters after `fit` that are to be asked about the nodes that it refused */
     EACH (index, framework->filters) {
         const struct kube_plugin *plugin = framework->call[*index].plugin;
         bool refused = refusal->rejections.nodes[*index] &&
                        !(framework->cycle.outside && *index == framework->narrowed_by);
         closest = refused ? *index : closest;
         if (!plugin->checks_resources)
-            only_room &= fit == NONE ? !refused || is_node_rule(plugin)
-                                     : !refused && !may_ask_again(framework, *index);
+            only_room &= !refused || (fit == NONE && is_node_rule(plugin));
+        unasked += fit != NONE && !plugin->checks_resources && may_ask_again(framework, *index);
         fit = plugin->checks_resources ? *index : fit;
     }
     struct reason lasting = lasting_cause_of(framework);
     if (lasting.cause != CAUSES)
         return lasting;
-    if (only_room && closest == fit)
+    if (only_room && closest == fit && unasked == 0)
         return lack_of_room_alone(framework, refusal, fit);
+    if (only_room && closest == fit && unasked == 1 && framework->mode != DECIDE_REFERENCE &&
+        framework->call[vec_last(framework->filters)].plugin->filter_among)
+        return lack_of_room_or_last(framework, refusal, fit, &framework->call[vec_last(framework->filters)]);
     /* The nodes that reached the last filter have passed every other, so no filter need be asked again. */
     const struct kube_plugin *last = framework->call[closest].plugin;
     if (framework->filters.len && closest == vec_last(framework->filters) && closest != fit &&

@@ -62,7 +62,9 @@ static uint64_t filter_among(const struct call *call, const uint32_t *nodes, uin
     const struct pod_claims *claims = &((const struct state *)call->state)->claims;
     if (claims->shape != call->cycle->shape)
         return mask;
-    EACH_BIT (bit, mask & ~nodes_known_to_meet(claims, call->cycle->cluster, nodes, mask))
+    struct known_fits known = known_fits(claims, call->cycle->cluster, nodes, mask);
+    mask &= ~known.unmet;
+    EACH_BIT (bit, mask & ~known.met)
         if (filter(call, nodes[bit]))
             mask &= ~BIT(bit);
     return mask;
