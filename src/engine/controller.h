@@ -57,6 +57,11 @@ struct controller_ops {
      * (gangs.h). */
     bool (*admit_gang)(struct controller *self, uint32_t gang);
 
+    /* Called for each new pod of an admitted gang that is not on a node.  Return true to hide the pod from
+     * every scheduler until engine_ungate (gangs.h).  Do not act here. */
+    bool (*gates_pod)(struct controller *self, uint32_t pod);
+    /* Called when a gated pod is removed.  `observe` is told nothing of such a pod. */
+    void (*forget_gated_pod)(struct controller *self, uint32_t pod);
     /* Called when a gang has no pods left and none are expected.  If the gang does get another pod,
      * admit_gang is called again. */
     void (*forget_gang)(struct controller *self, uint32_t gang);

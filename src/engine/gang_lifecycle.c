@@ -82,6 +82,18 @@ static const struct shape *variant_of(const struct gang_lifecycle *gang, const s
     return variant ? variant : shape;
 }
 
+static bool is_gated(struct engine *engine, uint32_t pod)
+{
+    EACH (informer, engine->informers) {
+        if (informer->controller->ops->gates_pod &&
+            informer->controller->ops->gates_pod(informer->controller, pod)) {
+            gang_of_pod(engine, pod)->has_gates = true;
+            return true;
+        }
+    }
+    return false;
+}
+
 void gang_add_pod(struct engine *engine, uint32_t pod)
 {
     struct run_pod *row = pod_row(engine, pod);
@@ -97,6 +109,7 @@ void gang_add_pod(struct engine *engine, uint32_t pod)
     if (state->withheld)
         return;
     row->shape = pod_mutate(engine, variant_of(gang, row->shape));
+    state->withheld = is_gated(engine, pod);
     row->held = gang->delayed > 0 ? gang->last_hold : 0;
     gang->delayed -= gang->delayed > 0;
     if (row->held)
@@ -108,6 +121,10 @@ void gang_count_placed(struct engine *engine, uint32_t pod)
     struct gang_lifecycle *gang = gang_of_pod(engine, pod);
     if (engine->pod_states.at[pod].withheld)
         wait_reason_charge(engine, pod);
+    if (engine->pod_states.at[pod].withheld && gang->has_gates)
+        EACH (informer, engine->informers)
+            if (informer->controller->ops->forget_gated_pod)
+                informer->controller->ops->forget_gated_pod(informer->controller, pod);
     if (--gang->state.pending == 0 && !gang->state.held)
         wait_reason_close(engine, pod_row(engine, pod)->member.gang);
 }
@@ -149,10 +166,9 @@ static index_vec members_of(const struct gang_lifecycle *gang)
     return pods;
 }
 
-static void release(struct engine *engine, const struct gang_lifecycle *gang, uint32_t pod)
+static void reveal(struct engine *engine, uint32_t pod)
 {
     struct run_pod *row = pod_row(engine, pod);
-    row->shape = pod_mutate(engine, variant_of(gang, engine->cluster->pods.at[pod].shape));
     pod_update(engine, pod, row->shape);
     engine->pod_states.at[pod].withheld = false;
     informers_notify(engine, &(struct change){ .type = CHANGE_POD_CREATED,
@@ -160,6 +176,20 @@ static void release(struct engine *engine, const struct gang_lifecycle *gang, ui
                                                .node = row->only_node,
                                                .shape = row->shape,
                                                .identity = row->identity });
+}
+
+static void release(struct engine *engine, const struct gang_lifecycle *gang, uint32_t pod)
+{
+    pod_row(engine, pod)->shape = pod_mutate(engine, variant_of(gang, engine->cluster->pods.at[pod].shape));
+    if (!is_gated(engine, pod))
+        reveal(engine, pod);
+}
+
+void engine_ungate(struct engine *engine, uint32_t pod, const struct shape *shape, struct reason reason)
+{
+    run_charge(engine->run, pod, reason, engine->now);
+    pod_row(engine, pod)->shape = shape;
+    reveal(engine, pod);
 }
 
 static void admit(struct engine *engine, uint32_t id)
@@ -192,7 +222,7 @@ static void suspend(struct engine *engine, uint32_t id, enum removal removal)
     gang->variants = NULL;
     index_vec pods = members_of(gang);
     EACH (pod, pods)
-        if (pod_is_active(engine, *pod) && !engine->pod_states.at[*pod].withheld)
+        if (pod_is_active(engine, *pod) && (gang->has_gates || !engine->pod_states.at[*pod].withheld))
             pod_remove(engine, *pod, removal);
     vec_release(pods);
     EACH (workload, gang->workloads)

@@ -9,6 +9,7 @@ struct gang_lifecycle {
     struct gang_state state;
     index_vec workloads;
     bool admission_requested;
+    bool has_gates;  /* a controller has gated some of its pods */
     int32_t holders; /* how many controllers have yet to admit the gang */
     usec held_since;
     usec last_hold;  /* how long the last hold lasted */

@@ -27,6 +27,9 @@ void engine_admit(struct engine *engine, uint32_t gang, const struct map *varian
  * failures. */
 void engine_suspend(struct engine *engine, uint32_t gang, enum removal removal, usec when);
 
+/* Let the schedulers see a pod that `gates_pod` hid, with this shape.  The pod has waited for `reason`. */
+void engine_ungate(struct engine *engine, uint32_t pod, const struct shape *shape, struct reason reason);
+
 /* Set the reason why the gang waits.  It applies until the next call, or until the gang is admitted or has no
  * pod left to place.  `message` gives the amounts for `explain` to print, and is copied.  The scheduler must
  * still account for the waits of the gang's pods, except while the gang is held.  A new period begins

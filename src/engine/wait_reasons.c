@@ -22,7 +22,7 @@ void wait_reason_charge(struct engine *engine, uint32_t pod)
 void wait_reason_close(struct engine *engine, uint32_t id)
 {
     struct gang_lifecycle *gang = &engine->gangs[id];
-    if (gang->state.held)
+    if (gang->state.held || gang->has_gates)
         EACH (pod, gang->state.pods)
             if (engine->pod_states.at[*pod].withheld)
                 wait_reason_charge(engine, *pod);

@@ -5,6 +5,7 @@
 #ifndef MODEL_GANG_H
 #define MODEL_GANG_H
 
+#include "model/kueue_terms.h"
 #include "model/shape.h"
 
 enum gang_source {
@@ -25,6 +26,7 @@ struct gang_part {
     int32_t role_minimum;      /* the minimum for all parts with this role; 0 if none is stated */
     int32_t priority;          /* volcano.sh/task-priority, else the shape's */
     bool preemptable;          /* volcano.sh/preemptable */
+    struct topology_request topology;
 };
 
 struct gang {
@@ -46,6 +48,7 @@ struct gang {
     usec timeout;  /* how long the gang may wait for all its members */
     usec sla;      /* Volcano's sla-waiting-time */
     usec estimate; /* the user's estimate of the run time: a time limit or a deadline */
+    struct kueue_terms kueue;
 };
 
 /* The gang that a pod belongs to, and its part within that gang. */

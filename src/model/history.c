@@ -9,8 +9,9 @@ const char *outcome_name(enum outcome outcome)
 
 const char *removal_name(enum removal removal)
 {
-    static const char *const names[REMOVALS] = { "",          "user",  "controller", "preemption", "reclaim",
-                                                 "not-ready", "drain", "node-lost",  "eviction" };
+    static const char *const names[REMOVALS] = { "",         "user",       "controller", "preemption",
+                                                 "reclaim",  "not-ready",  "drain",      "node-lost",
+                                                 "eviction", "deactivated" };
     return names[removal];
 }
 

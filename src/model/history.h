@@ -31,6 +31,7 @@ enum removal {
     REMOVAL_DRAIN,
     REMOVAL_NODE_LOST,
     REMOVAL_EVICTION,
+    REMOVAL_DEACTIVATED, /* its job ran past its time limit, or its queue was drained */
     REMOVALS
 };
 

@@ -13,6 +13,7 @@ libpodsim_a_SOURCES += \
 	%D%/instance_types.h \
 	%D%/kind.c %D%/kind.h \
 	%D%/kinds.def \
+	%D%/kueue_terms.h \
 	%D%/labels.c %D%/labels.h \
 	%D%/node.c %D%/node.h \
 	%D%/node_query.c %D%/node_query.h \

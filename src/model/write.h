@@ -78,9 +78,9 @@ struct write {
     usec duration;     /* the run time that an annotation gives, or NEVER */
 
     /* A pod's status. */
-    sym node, nominated;
-    sym message; /* the scheduler's message, while the pod is unschedulable */
-    sym reason;  /* the kubelet's reason for not running the pod; or that of a workload's ReplicaFailure */
+    sym node, nominated; /* for a Kueue Workload, `nominated` is the UID of its preemptor */
+    sym message;         /* the scheduler's message, while the pod is unschedulable */
+    sym reason; /* the kubelet's reason for not running the pod; or that of a workload's ReplicaFailure */
 
     /* The times that the object itself states, in whole seconds, or NEVER if absent.  A manifest states only
      * podsim/until.  A batch trace states a job's recorded start and end.  For a snapshot's object
