@@ -2,12 +2,12 @@
 #
 # Queues come from the input, or from files that you add: -p kueue,queues.yaml
 # To place each gang's pods together as well: -p kueue,coscheduling
-apiVersion: config.kueue.x-k8s.io/v1beta1
+apiVersion: config.kueue.x-k8s.io/v1beta2
 kind: Configuration
-manageJobsWithoutQueueName: true
-clientConnection:   # the values in Kueue's own installation manifests
-  qps: 50
-  burst: 100
+manageJobsWithoutQueueName: true   # unlike Kueue's default, so that any trace's jobs are queued
+clientConnection:   # these and the rest are Kueue's defaults
+  qps: 300
+  burst: 500
 waitForPodsReady:
-  enable: false
-  timeout: 5m
+  timeout: 30m
+  blockAdmission: false

@@ -51,7 +51,9 @@ libpodsim_a_SOURCES += \
 	%D%/sweep/pareto_front.c \
 	%D%/sweep/shards.c \
 	%D%/sweep/sweep.c %D%/sweep/sweep.h \
+	%D%/verify/admissions.c %D%/verify/admissions.h \
 	%D%/verify/decision_check.c \
+	%D%/verify/kueue_workloads.c %D%/verify/kueue_workloads.h \
 	%D%/verify/lagged_view.c \
 	%D%/verify/launches.c \
 	%D%/verify/nominations.c \

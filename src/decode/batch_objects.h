@@ -17,7 +17,8 @@ struct gang_tags {
     bool has_task_priority, unpreemptable;
     bool local_queue; /* `queue` names a Kueue LocalQueue */
     bool placeholder;
-    const char *unmodelled;      /* a requested feature that podsim does not model, or NULL */
+    struct topology_request topology;
+    struct kueue_terms kueue;
     usec timeout, sla, estimate; /* NEVER if not set */
 };
 

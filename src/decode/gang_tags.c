@@ -100,9 +100,33 @@ static void read_times(const struct metadata *metadata, struct gang_tags *tags)
                        &err))
         tags->sla = NEVER;
     if (whole_number(tag(metadata, KUEUE "max-exec-time-seconds"), &limit) && limit > 0)
-        tags->estimate = limit * SECOND;
+        tags->estimate = tags->kueue.max_execution = limit * SECOND;
     if (*estimate && duration_parse(estimate, &tags->estimate, &err))
         decode_fail(metadata->decoder, estimate, "podsim/estimate: %s", err.message);
+}
+
+static struct topology_request read_topology(const struct metadata *metadata)
+{
+    const char *required = tag(metadata, KUEUE "podset-required-topology");
+    const char *preferred = tag(metadata, KUEUE "podset-preferred-topology");
+    if (*required)
+        return (struct topology_request){ TOPOLOGY_REQUIRED, symbol(metadata, required) };
+    if (*preferred)
+        return (struct topology_request){ TOPOLOGY_PREFERRED, symbol(metadata, preferred) };
+    bool is_unconstrained = same(tag(metadata, KUEUE "podset-unconstrained-topology"), "true");
+    return (struct topology_request){ is_unconstrained ? TOPOLOGY_UNCONSTRAINED : TOPOLOGY_NONE, 0 };
+}
+
+static void read_kueue_terms(const struct metadata *metadata, struct kueue_terms *terms)
+{
+    static const char *const unmodelled[] = { KUEUE "podset-slice-required-topology",
+                                              KUEUE "podset-slice-required-topology-constraints",
+                                              KUEUE "podset-group-name", KUEUE "admission-gated-by" };
+    whole_number(tag(metadata, KUEUE "job-min-parallelism"), &terms->min_count);
+    terms->is_elastic = same(tag(metadata, KUEUE "elastic-job"), "true");
+    for (size_t i = 0; i < ARRAY_LEN(unmodelled); i++)
+        if (*tag(metadata, unmodelled[i]))
+            terms->unmodelled = unmodelled[i] + strlen(KUEUE);
 }
 
 static struct gang_tags read_tags(const struct metadata *metadata)
@@ -122,11 +146,8 @@ static struct gang_tags read_tags(const struct metadata *metadata)
     tags.unpreemptable = is_one_of(tag(metadata, "volcano.sh/preemptable"), "false False FALSE f F 0");
     tags.placeholder =
         same(first_tag(metadata, YUNIKORN "placeholder", "internal." YUNIKORN "placeholder"), "true");
-    if (*first_tag(metadata, KUEUE "podset-required-topology", KUEUE "podset-preferred-topology",
-                   KUEUE "podset-unconstrained-topology"))
-        tags.unmodelled = "a topology (Kueue's topology-aware scheduling)";
-    if (*tag(metadata, KUEUE "job-min-parallelism"))
-        tags.unmodelled = "partial admission";
+    tags.topology = read_topology(metadata);
+    read_kueue_terms(metadata, &tags.kueue);
     return tags;
 }
 

@@ -26,7 +26,8 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/kueue/cluster_queue.c \
 	%D%/kinds/kueue/local_queue.c \
 	%D%/kinds/kueue/resource_flavor.c \
-	%D%/kinds/kueue/workload.c \
+	%D%/kinds/kueue/topology.c \
+	%D%/kinds/kueue/workload.c %D%/kinds/kueue/workload.h \
 	%D%/kinds/kueue/workload_priority_class.c \
 	%D%/kinds/scheduling/limit_range.c \
 	%D%/kinds/scheduling/pod_disruption_budget.c \

@@ -172,20 +172,33 @@ libpodsim_a_SOURCES += \
 	%D%/kube/scheduler/stage_state.h \
 	%D%/kube/scheduler/stages.c %D%/kube/scheduler/stages.h \
 	%D%/kueue/cluster_queues.c \
+	%D%/kueue/cohort_trees.c \
 	%D%/kueue/configuration.c \
 	%D%/kueue/controller.c %D%/kueue/controller.h \
 	%D%/kueue/cycle.c \
+	%D%/kueue/elastic.c \
+	%D%/kueue/entry_order.c \
 	%D%/kueue/flavors.c \
+	%D%/kueue/gates.c \
 	%D%/kueue/job_plans.c \
 	%D%/kueue/jobs.c \
 	%D%/kueue/kueue.h \
+	%D%/kueue/local_usage.c \
 	%D%/kueue/pending_classes.c \
 	%D%/kueue/quota_usage.c %D%/kueue/quota_usage.h \
 	%D%/kueue/readiness.c \
 	%D%/kueue/setup.h \
+	%D%/kueue/state.c \
 	%D%/kueue/variants.c \
-	%D%/kueue/victims.c \
 	%D%/kueue/wait_reasons.c \
+	%D%/kueue/preemption/classical.c \
+	%D%/kueue/preemption/fair.c \
+	%D%/kueue/preemption/victim_search.h \
+	%D%/kueue/preemption/victims.c \
+	%D%/kueue/topology/assignment.c \
+	%D%/kueue/topology/placing.c \
+	%D%/kueue/topology/topology.h \
+	%D%/kueue/topology/tree.c \
 	%D%/node_lifecycle/node_lifecycle.c %D%/node_lifecycle/node_lifecycle.h \
 	%D%/node_usage/node_usage.c %D%/node_usage/node_usage.h \
 	%D%/plugin_host/accessors.c \

@@ -9,6 +9,7 @@ void verification_release(struct verification *verification)
     EACH (launch, verification->unmatched_launches)
         free(launch->account);
     vec_release(verification->unmatched_launches);
+    admission_findings_release(&verification->kueue);
     vec_release(verification->disagreements);
     vec_release(verification->avoidable);
     vec_release(verification->comparisons);
@@ -59,5 +60,12 @@ struct metrics verification_metrics(const struct verification *verification)
     metrics_add(&metrics, (double)verification->launches, "launches");
     metrics_add(&metrics, (double)verification->launches - (double)verification->unmatched_launches.len,
                 "launches_matched");
+    static const char *const checks[ADMISSION_CHECKS] = { "admissions", "flavors", "topologies",
+                                                          "workload_preemptions" };
+    for (enum admission_check check = 0; check < ADMISSION_CHECKS; check++) {
+        metrics_add(&metrics, (double)verification->kueue.checked[check], "%s", checks[check]);
+        metrics_add(&metrics, (double)verification->kueue.matched[check], "%s_matched", checks[check]);
+    }
+    metrics_add(&metrics, (double)verification->kueue.by_lag, "workloads_by_lag");
     return metrics;
 }

@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "analysis/verify/admissions.h"
 #include "policy/recorded/recorded.h"
 #include "results/metrics/metrics.h"
 
@@ -60,6 +61,7 @@ struct verification {
     VEC(struct prediction_error) comparisons;
     int64_t launches; /* of the recorded Karpenter; 0 unless the policy has Karpenter */
     VEC(struct unmatched_launch) unmatched_launches;
+    struct admission_findings kueue;
     int64_t seeds;
     usec lag; /* how far the scheduler's view was allowed to lag behind the cluster */
     struct settings settings;

@@ -139,6 +139,7 @@ int verify(const struct policy *policy, const struct trace *trace, const struct 
     struct metrics history = metrics_of(run);
     verify_decisions(policy, run, options, out);
     verify_launches(policy, out);
+    verify_admissions(policy, trace, &out->kueue, &out->notes);
     notes_merge(&out->notes, &run->notes);
     int status = run->failed ? error_set(err, "%s", run->failure.message)
                              : replay_freely(policy, &history, options, out, err);

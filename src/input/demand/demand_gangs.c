@@ -85,6 +85,13 @@ static uint32_t gang_of(struct grouping *grouping, uint32_t index, const struct 
     return id;
 }
 
+static bool is_operated(const struct grouping *grouping, uint32_t gang)
+{
+    uint32_t workload = grouping->demand->gangs.at[gang].workload;
+    return workload != NONE && grouping->demand->workloads.at[workload].modelled &&
+           grouping->demand->workloads.at[workload].kind == KIND_OPERATOR_WORKLOAD;
+}
+
 static struct membership join(struct grouping *grouping, uint32_t gang, const struct shape *shape,
                               const struct gang_tags *tags, int32_t count)
 {
@@ -92,10 +99,16 @@ static struct membership join(struct grouping *grouping, uint32_t gang, const st
     struct gang_part part = { .role = tags->role,
                               .shape = shape,
                               .priority = tags->has_task_priority ? tags->task_priority : shape->priority,
-                              .preemptable = !tags->unpreemptable };
+                              .preemptable = !tags->unpreemptable,
+                              .topology = tags->topology };
     uint64_t key =
         hash_mix(hash_mix(key_pair(gang, part.role), key_pair((uint32_t)part.priority, part.preemptable)),
                  key_pair(shape->spec->requests->id, shape->spec->node_rules->id));
+    if (tags->kueue.unmodelled)
+        grouping->demand->gangs.at[gang].kueue.unmodelled = tags->kueue.unmodelled;
+    if (part.topology.mode) /* the roles of an operator's job differ in their labels, and are placed apart */
+        key = hash_mix(key,
+                       key_pair(part.topology.level, is_operated(grouping, gang) ? shape->labels->text : 0));
     if (map_index(&grouping->parts, key) == NONE) {
         map_set_index(&grouping->parts, key, draft->parts.len);
         vec_push(draft->parts, part);

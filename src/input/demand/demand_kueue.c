@@ -1,4 +1,4 @@
-/* demand_kueue.c - removes the recorded Kueue's decisions from the demand
+/* demand_kueue.c - reads what jobs ask of Kueue, and removes the recorded Kueue's decisions from the demand
  *
  * Kueue suspends Jobs, gates pods, adds a ResourceFlavor's node selector, and chooses when to admit a
  * workload.  All of these are outcomes, which a replay decides again. */
@@ -37,13 +37,14 @@ static sym original_spec(const struct undo_state *state, uint32_t workload, uint
         sym spec = operated_by(first)->roles.at[revision].spec;
         return spec != operated_by(last)->roles.at[revision].spec ? spec : 0;
     }
-    return first->write->kind == KIND_JOB && first->write->pod_spec != last->write->pod_spec
-               ? first->write->pod_spec
-               : 0;
+    EACH (version, history->versions)
+        if (first->write->kind == KIND_JOB && first->write->pod_spec != (*version)->write->pod_spec)
+            return first->write->pod_spec;
+    return 0;
 }
 
-/* Return the shape without Kueue's scheduling gates, and with the node selector that its job had when it was
- * created. */
+/* Return the shape without Kueue's scheduling gates, and with the node selector and tolerations that its job
+ * had when it was created. */
 static const struct shape *as_submitted(struct undo_state *state, const struct shape *shape,
                                         uint32_t workload, uint32_t revision)
 {
@@ -63,6 +64,7 @@ static const struct shape *as_submitted(struct undo_state *state, const struct s
     if (before_flavor) {
         json_t *original = json_loads(catalog_text(catalog, before_flavor), 0, NULL);
         copy_member(spec, original, "nodeSelector");
+        copy_member(spec, original, "tolerations");
         json_decref(original);
     }
     struct shape_parts parts = shape_parts_of(shape);
@@ -103,6 +105,11 @@ static void undo_step(struct undo_state *state, struct step *step, const usec *a
             arena_copy(&state->builder->trace->catalog.arena, step->workload.spec, sizeof *spec);
         spec->paused = false;
         step->workload.spec = spec;
+        const struct gang *gang = &demand->gangs.at[demand->workloads.at[step->subject].gang];
+        if (gang->kueue.min_count) { /* Kueue lowers the parallelism of a Job that it admits in part */
+            step->workload.replicas = gang->size;
+            step->keeps_replicas = true;
+        }
     }
     struct task *task =
         step->type == STEP_ARRIVE || step->type == STEP_UPDATE ? &demand->tasks.at[step->subject] : NULL;
@@ -116,11 +123,47 @@ static void undo_step(struct undo_state *state, struct step *step, const usec *a
     }
 }
 
+static void read_workload_terms(struct demand_builder *builder, const struct write *first,
+                                struct kueue_terms *terms)
+{
+    struct decoder *decoder = builder->admission->decoder;
+    const struct version *last =
+        batch_object(&builder->batch, KIND_KUEUE_WORKLOAD, first->namespace, first->name);
+    struct value spec = value_at(decode_json(decoder, last->write->body), "spec");
+    terms->max_execution = decode_seconds(decoder, spec, "maximumExecutionTimeSeconds", terms->max_execution);
+    /* A Workload that was deactivated later is an outcome. */
+    struct value active = value_at(decode_json(decoder, first->body), "spec.active");
+    terms->is_deactivated = value_exists(active) && !value_flag(active);
+}
+
+static void read_terms(struct demand_builder *builder, struct gang *gang, const struct gang_draft *draft)
+{
+    const struct kueue_terms *stated = &draft->owner_tags->kueue;
+    const struct workload *workload =
+        gang->workload == NONE ? NULL : &builder->trace->demand.workloads.at[gang->workload];
+    bool is_job = workload && workload->kind == KIND_JOB && workload->modelled;
+    struct kueue_terms *terms = &gang->kueue;
+    terms->max_execution =
+        stated->max_execution ? stated->max_execution : draft->pod_tags->kueue.max_execution;
+    terms->unmodelled = stated->unmodelled ? stated->unmodelled : terms->unmodelled;
+    if (draft->admission)
+        read_workload_terms(builder, draft->admission->write, terms);
+    if (stated->is_elastic && !is_job)
+        terms->unmodelled = "elastic-job";
+    terms->is_elastic = stated->is_elastic && is_job;
+    if (is_job && !terms->is_elastic && stated->min_count > 0 && stated->min_count < gang->size)
+        terms->min_count = stated->min_count;
+    if (terms->is_elastic || terms->min_count)
+        gang->minimum = MIN(gang->minimum, MAX(terms->min_count, 1));
+}
+
 void undo_kueue_admissions(struct demand_builder *builder, const struct gang_draft *drafts)
 {
     struct demand *demand = &builder->trace->demand;
     struct undo_state state = { builder, demand, drafts, { 0 } };
     usec *admission_delays = measure_admission_delays(&state);
+    EACH (gang, demand->gangs)
+        read_terms(builder, gang, &drafts[gang - demand->gangs.at]);
     EACH (task, demand->tasks) {
         if (is_managed_by_kueue(&state, task->member.gang) && task->node == NONE) {
             task->shape = as_submitted(&state, task->shape, task->workload, task->revision);

@@ -155,10 +155,6 @@ static void read_tags(const struct gang_reader *reader, const struct gang_tags *
     gang->estimate = tags->estimate != NEVER ? tags->estimate : gang->estimate;
     if (tags->priority_class)
         read_kueue_class(reader, tags->priority_class);
-    if (tags->unmodelled)
-        notes_count(&reader->builder->trace->demand_notes, NOTE_WARNING,
-                    catalog_full_name(reader->decoder->catalog, gang->namespace, gang->name).text,
-                    "gangs ask for %s, which podsim does not model", tags->unmodelled);
 }
 
 static void start_from_pods(const struct gang_reader *reader)

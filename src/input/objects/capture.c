@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "decode/autoscaler_flags.h"
 #include "decode/gpu_annotations.h"
+#include "decode/kinds/kueue/workload.h"
 #include "decode/resize_status.h"
 #include "decode/well_known.h"
 #include "format/bounds.h"
@@ -250,6 +251,8 @@ int capture_object(struct reader *reader, struct write *write, struct value obje
         decode_body(decoder, kind, write->body);
         if (kind_is_workload(kind))
             capture_workload(reader, write, object);
+        if (kind == KIND_KUEUE_WORKLOAD)
+            write->nominated = decode_preemptor(decoder, object);
     }
     capture_autoscaler_flags(decoder, write, object);
     if (!decoder->failed)

@@ -7,14 +7,25 @@ static struct kueue *kueue_of(struct controller *base)
     return (struct kueue *)base;
 }
 
+static bool is_live(const struct job *job, const struct heap_entry *timer)
+{
+    if (job->stamp != timer->stamp)
+        return false;
+    return job->phase != JOB_ADMITTED || !job->has_started || timer->first == job->ready_by ||
+           timer->first == job->ends_at;
+}
+
 static usec next_timer(struct kueue *kueue)
 {
-    for (; kueue->timers.len; heap_pop(&kueue->timers)) {
-        const struct job *job = &kueue->jobs[kueue->timers.at[0].id];
-        if (job->stamp == kueue->timers.at[0].stamp && (job->phase != JOB_ADMITTED || job->awaits_pods))
+    for (; kueue->timers.len; heap_pop(&kueue->timers))
+        if (is_live(&kueue->jobs.at[kueue->timers.at[0].id], &kueue->timers.at[0]))
             return kueue->timers.at[0].first;
-    }
     return NEVER;
+}
+
+static usec next_delayed(const struct kueue *kueue)
+{
+    return kueue->delayed.len ? kueue->delayed.at[0].first : NEVER;
 }
 
 static void plan_wake(struct kueue *kueue)
@@ -22,43 +33,24 @@ static void plan_wake(struct kueue *kueue)
     usec now = engine_now(kueue->engine);
     usec cycle = kueue->wants_cycle ? MAX(now, kueue->busy_until) : NEVER;
     usec timer = next_timer(kueue);
-    kueue->base.wake_at = kueue->touched.len ? now : MIN(cycle, timer);
-}
-
-static void mark_inadmissible(struct kueue *kueue, uint32_t id)
-{
-    struct reason reason = quota_reason(kueue, id);
-    struct text why = { 0 };
-    text_format(&why, "queue %s %s", reason.detail,
-                queue_of(kueue, id)->stopped ? "admits nothing, because of its stopPolicy"
-                                             : "has a namespaceSelector that leaves out the job's namespace");
-    job_enter(kueue, id, JOB_INACTIVE);
-    engine_set_gang_wait_reason(kueue->engine, id, reason, text_string(&why));
-    text_release(&why);
+    kueue->base.wake_at = kueue->touched.len ? now : MIN(MIN(cycle, timer), next_delayed(kueue));
 }
 
 static bool admit_gang(struct controller *self, uint32_t id)
 {
     struct kueue *kueue = kueue_of(self);
-    const struct job_plan *plan = plan_of(kueue, id);
-    struct job *job = &kueue->jobs[id];
-    if (plan->queue == NONE)
+    struct job *job = &kueue->jobs.at[id];
+    if (job->plan.queue == NONE || job->plan.admits_each_pod)
         return true;
-    job->sets = job->sets ? memset(job->sets, 0, plan->sets.len * sizeof *job->sets)
-                          : ARENA_NEW(&kueue->arena, struct set_state, plan->sets.len);
-    job->priority = kueue->run->trace->demand.gangs.at[id].priority;
+    job_end(kueue, id);
+    for (size_t set = 0; set < job->plan.sets.len; set++)
+        job->sets[set].succeeded = 0;
+    job->has_ended = false;
+    job->priority = gang_of(kueue, id)->priority;
     job->queued = engine_now(kueue->engine);
-    if (plan->namespace_excluded || queue_of(kueue, id)->stopped)
-        mark_inadmissible(kueue, id);
-    else
-        job_enter(kueue, id, JOB_PENDING);
+    job_submit(kueue, id);
     plan_wake(kueue);
     return false;
-}
-
-static bool has_quota(const struct job *job)
-{
-    return job->phase == JOB_ADMITTED || job->phase == JOB_EVICTED;
 }
 
 static void count_progress(struct kueue *kueue)
@@ -67,104 +59,153 @@ static void count_progress(struct kueue *kueue)
     readiness_resume_paused(kueue);
 }
 
+/* Kueue learns that a Job has finished from its status, and that it was deleted at once. */
 static void forget_gang(struct controller *self, uint32_t id)
 {
     struct kueue *kueue = kueue_of(self);
-    if (has_quota(&kueue->jobs[id]))
-        job_release(kueue, id);
-    job_enter(kueue, id, JOB_ABSENT);
+    struct job *job = &kueue->jobs.at[id];
+    const struct gang_state *state = engine_gang(kueue->engine, id);
+    job->has_ended = true;
+    job->ends_at = NEVER;
+    readiness_forget(kueue, id);
+    if (job->phase == JOB_ADMITTED && job_is_batch_job(kueue, id) && state->succeeded + state->failed > 0)
+        job_delay(kueue, id, DELAYED_END, 0, kueue->job_status_delay);
+    else
+        job_end(kueue, id);
     plan_wake(kueue);
 }
 
-/* A job that is already running was admitted before the trace began.  It is admitted here even if its queue
- * has too little quota. */
-static void admit_running_job(struct kueue *kueue, uint32_t id, uint32_t node)
+static void count_success(struct kueue *kueue, uint32_t id, uint32_t set)
 {
-    flavors_from_node(kueue, id, engine_truth(kueue->engine)->nodes[node]);
-    job_admit(kueue, id, engine_now(kueue->engine));
+    int32_t before = pods_to_run(kueue, id, set);
+    kueue->jobs.at[id].sets[set].succeeded++;
+    if (job_has_quota(&kueue->jobs.at[id]) && pods_to_run(kueue, id, set) < before)
+        job_recharge(kueue, id);
 }
 
-static void count_success(struct kueue *kueue, struct membership member)
+/* Room in a topology also depends on the nodes, and on the pods that Kueue does not place. */
+static void requeue_topologies(struct kueue *kueue)
 {
-    uint32_t set = plan_of(kueue, member.gang)->set_of[member.part];
-    int32_t before = pods_to_run(kueue, member.gang, set);
-    kueue->jobs[member.gang].sets[set].succeeded++;
-    if (pods_to_run(kueue, member.gang, set) < before)
-        job_recharge(kueue, member.gang);
+    for (uint32_t queue = 0; kueue->setup->has_topology && queue < kueue->setup->queues.len; queue++)
+        if (kueue->setup->queues.at[queue].has_topology)
+            pending_classes_requeue_soon(kueue, queue);
+}
+
+static void observe_departure(struct kueue *kueue, uint32_t id, const struct run_pod *pod)
+{
+    const struct job *job = &kueue->jobs.at[id];
+    bool was_evicted_by_policy = pod->removal == REMOVAL_PREEMPTION || pod->removal == REMOVAL_RECLAIM ||
+                                 pod->removal == REMOVAL_NOT_READY || job->phase == JOB_EVICTED;
+    if (!was_evicted_by_policy)
+        count_progress(kueue);
+    if (pod->outcome == OUTCOME_SUCCEEDED && job_has_quota(job) && job->kind == JOB_OF_GANG)
+        job_delay(kueue, id, DELAYED_SUCCESS, job->plan.set_of[pod->member.part],
+                  job_is_batch_job(kueue, id) ? kueue->job_status_delay : 0);
+    if (job->placements.len == 0 && pod->node != NONE)
+        requeue_topologies(kueue);
 }
 
 static void observe_pod(struct kueue *kueue, const struct change *change)
 {
-    const struct run_pod *pod = &kueue->run->pods.at[change->id];
-    const struct job *job = &kueue->jobs[pod->member.gang];
-    bool is_gone = change->type == CHANGE_POD_GONE;
-    bool was_evicted_by_policy = pod->removal == REMOVAL_PREEMPTION || pod->removal == REMOVAL_RECLAIM ||
-                                 pod->removal == REMOVAL_NOT_READY;
-    if (is_gone && !was_evicted_by_policy)
-        count_progress(kueue);
-    if (change->type == CHANGE_POD_FOUND && job->phase != JOB_ABSENT && !has_quota(job))
-        admit_running_job(kueue, pod->member.gang, change->node);
-    if (is_gone && pod->outcome == OUTCOME_SUCCEEDED && has_quota(job))
-        count_success(kueue, pod->member);
-    if (is_gone ? job->phase == JOB_EVICTED : change->type == CHANGE_POD_STARTED && job->awaits_pods)
-        vec_push(kueue->touched, pod->member.gang);
+    uint32_t id = job_of_pod(kueue, change->id);
+    if (change->type == CHANGE_POD_FOUND && plan_of(kueue, id)->queue != NONE) {
+        id = job_of_found_pod(kueue, change->id);
+        if (!job_has_quota(&kueue->jobs.at[id]))
+            job_admit_as_found(kueue, id, change->id);
+    }
+    if (change->type == CHANGE_POD_GONE)
+        observe_departure(kueue, id, &kueue->run->pods.at[change->id]);
+    gates_observe_pod(kueue, change);
+    if ((change->type == CHANGE_POD_GONE || change->type == CHANGE_POD_STARTED ||
+         change->type == CHANGE_POD_FOUND) &&
+        job_has_quota(&kueue->jobs.at[id]))
+        vec_push(kueue->touched, id);
 }
 
 static void observe(struct controller *self, const struct change *change)
 {
-    if (change_is_pod(change))
-        observe_pod(kueue_of(self), change);
-    else if (change->type == CHANGE_PUT && change->object->kind == KIND_NODE)
-        count_progress(kueue_of(self));
-    plan_wake(kueue_of(self));
+    struct kueue *kueue = kueue_of(self);
+    if (change_is_pod(change)) {
+        observe_pod(kueue, change);
+    } else if (change->type == CHANGE_PUT && change->object->kind == KIND_NODE) {
+        count_progress(kueue);
+        requeue_topologies(kueue);
+    }
+    plan_wake(kueue);
 }
 
 static void observe_readiness(struct controller *self, uint32_t pod)
 {
     struct kueue *kueue = kueue_of(self);
-    uint32_t gang = kueue->run->pods.at[pod].member.gang;
-    if (kueue->jobs[gang].awaits_pods)
-        vec_push(kueue->touched, gang);
+    if (kueue->jobs.at[job_of_pod(kueue, pod)].phase == JOB_ADMITTED)
+        vec_push(kueue->touched, job_of_pod(kueue, pod));
     plan_wake(kueue);
 }
 
-/* Check whether an admitted job has become ready, or whether an evicted job can give back its quota.  Pods
- * created since the eviction are pending and hold nothing, so the job does not wait for them to go. */
-static void look_at_pods(struct kueue *kueue, uint32_t id)
+static bool gates_pod(struct controller *self, uint32_t pod)
 {
-    const struct job *job = &kueue->jobs[id];
-    const struct gang_state *state = engine_gang(kueue->engine, id);
-    if (job->awaits_pods && readiness_is_reached(kueue, id))
-        readiness_forget(kueue, id);
-    if (job->phase != JOB_EVICTED || job->due > engine_now(kueue->engine) ||
-        state->pods.len > (size_t)state->pending)
-        return;
-    job_release(kueue, id);
-    if (job->evicted_for == REMOVAL_NOT_READY)
-        readiness_back_off(kueue, id);
-    else
-        job_enter(kueue, id, JOB_PENDING);
+    bool is_gated = gate_pod(kueue_of(self), pod);
+    plan_wake(kueue_of(self));
+    return is_gated;
+}
+
+static void forget_gated_pod(struct controller *self, uint32_t pod)
+{
+    gates_forget_pod(kueue_of(self), pod);
+    plan_wake(kueue_of(self));
 }
 
 static void handle_timer(struct kueue *kueue, uint32_t id)
 {
-    if (kueue->jobs[id].phase == JOB_BACKING_OFF)
-        job_enter(kueue, id, JOB_PENDING);
-    else if (kueue->jobs[id].awaits_pods && !readiness_is_reached(kueue, id))
+    const struct job *job = &kueue->jobs.at[id];
+    usec now = engine_now(kueue->engine);
+    readiness_follow(kueue, id);
+    if (job->phase == JOB_BACKING_OFF)
+        job_submit(kueue, id);
+    else if (job->phase == JOB_EVICTED)
+        job_finish_eviction(kueue, id);
+    else if (!job->has_started)
+        job_start(kueue, id, now);
+    else if (job->ends_at <= now)
+        job_evict(kueue, id, REMOVAL_DEACTIVATED);
+    else if (job->ready_by <= now)
         readiness_time_out(kueue, id);
-    else
-        look_at_pods(kueue, id);
+}
+
+static void handle_delayed(struct kueue *kueue, struct heap_entry entry)
+{
+    switch ((enum delayed_kind)entry.second) {
+    case DELAYED_SUCCESS:
+        count_success(kueue, entry.id, (uint32_t)entry.third);
+        break;
+    case DELAYED_END:
+        if (kueue->jobs.at[entry.id].has_ended && kueue->jobs.at[entry.id].admissions == entry.stamp)
+            job_end(kueue, entry.id);
+        break;
+    case DELAYED_UNGATING:
+        ungate_pods(kueue, entry.id);
+        break;
+    case DELAYED_REQUEUE:
+        pending_classes_requeue(kueue, entry.id);
+        break;
+    }
 }
 
 static void wake(struct controller *self)
 {
     struct kueue *kueue = kueue_of(self);
     usec now = engine_now(kueue->engine);
-    EACH (id, kueue->touched)
-        look_at_pods(kueue, *id);
+    for (size_t i = 0; i < kueue->touched.len; i++) {
+        uint32_t id = kueue->touched.at[i];
+        elastic_follow_parallelism(kueue, id);
+        readiness_follow(kueue, id);
+        job_finish_eviction(kueue, id);
+    }
     kueue->touched.len = 0;
     while (next_timer(kueue) <= now)
         handle_timer(kueue, heap_pop(&kueue->timers).id);
+    while (next_delayed(kueue) <= now)
+        handle_delayed(kueue, heap_pop(&kueue->delayed));
     if (kueue->wants_cycle && now >= kueue->busy_until) {
         kueue->busy_until = now + setting_duration(&kueue->run->settings, SET_CYCLE);
         admission_cycle(kueue);
@@ -173,41 +214,18 @@ static void wake(struct controller *self)
 }
 
 /* Every timer counts as work.  The run still ends, because a job that keeps timing out is soon paused, and
- * then has no timer. */
+ * then has no timer.  Quota that is yet to come free matters only if something waits. */
 static bool has_work(struct controller *self)
 {
-    return self->wake_at != NEVER;
+    struct kueue *kueue = kueue_of(self);
+    return kueue->wants_cycle || kueue->touched.len || kueue->jobs_at_gate || next_timer(kueue) != NEVER ||
+           (kueue->pending_jobs && kueue->delayed.len);
 }
 
 static void destroy(struct controller *self)
 {
-    struct kueue *kueue = kueue_of(self);
-    for (size_t id = 0; id < kueue->run->trace->demand.gangs.len; id++) {
-        vec_release(kueue->jobs[id].usage);
-        map_release(&kueue->jobs[id].variants);
-    }
-    for (size_t index = 0; index < kueue->setup->queues.len; index++) {
-        vec_release(kueue->queues[index].heads);
-        vec_release(kueue->queues[index].closed);
-        vec_release(kueue->queues[index].admitted);
-        vec_release(kueue->entries[index].request);
-        vec_release(kueue->entries[index].victims);
-    }
-    EACH (pending_class, kueue->pending_classes) {
-        vec_release(pending_class->jobs);
-        vec_release(pending_class->unexplained);
-    }
-    vec_release(kueue->pending_classes);
-    vec_release(kueue->timers);
-    vec_release(kueue->touched);
-    vec_release(kueue->unready);
-    vec_release(kueue->paused);
-    map_release(&kueue->pending_class_by_key);
-    decoder_release(&kueue->decoder);
-    map_release(&kueue->variant_specs);
-    quota_usage_release(&kueue->quota_usage);
-    arena_release(&kueue->arena);
-    free(kueue);
+    kueue_release(kueue_of(self));
+    free(self);
 }
 
 /* Tell the engine each job's queue, and each queue's entitlement: its nominal quotas, summed over all
@@ -233,6 +251,8 @@ static void report_queues(struct kueue *kueue)
 struct controller *kueue_create(struct engine *engine, const struct kueue_setup *setup)
 {
     static const struct controller_ops ops = { .admit_gang = admit_gang,
+                                               .gates_pod = gates_pod,
+                                               .forget_gated_pod = forget_gated_pod,
                                                .forget_gang = forget_gang,
                                                .observe = observe,
                                                .observe_readiness = observe_readiness,
@@ -240,17 +260,17 @@ struct controller *kueue_create(struct engine *engine, const struct kueue_setup 
                                                .has_work = has_work,
                                                .destroy = destroy };
     struct kueue *kueue = NEW(struct kueue, 1);
-    *kueue = (struct kueue){ .base = { .ops = &ops, .wake_at = NEVER },
-                             .engine = engine,
-                             .run = engine_run(engine),
-                             .setup = setup,
-                             .quota_usage = quota_usage_make(setup),
-                             .bucket = bucket_make(setup->qps, setup->burst) };
-    kueue->jobs = ARENA_NEW(&kueue->arena, struct job, kueue->run->trace->demand.gangs.len);
-    kueue->queues = ARENA_NEW(&kueue->arena, struct queue_state, setup->queues.len);
-    kueue->entries = ARENA_NEW(&kueue->arena, struct cycle_entry, setup->queues.len);
-    for (size_t queue = 0; queue < setup->queues.len; queue++)
-        kueue->queues[queue].strict_class = NONE;
+    kueue_init(kueue, setup, engine_truth(engine));
+    kueue->base = (struct controller){ .ops = &ops, .wake_at = NEVER };
+    kueue->engine = engine;
+    kueue->run = engine_run(engine);
+    kueue->bucket = bucket_make(setup->qps, setup->burst);
+    kueue->requeue_period = own_duration(&kueue->run->settings, &kueue_requeue_period);
+    kueue->job_status_delay = own_duration(&kueue->run->settings, &kueue_job_status_delay);
+    kueue->check_delay = own_duration(&kueue->run->settings, &kueue_admission_check_delay);
+    vec_reserve(kueue->jobs, kueue->run->trace->demand.gangs.len);
+    for (uint32_t gang = 0; gang < kueue->run->trace->demand.gangs.len; gang++)
+        job_add(kueue, JOB_OF_GANG, gang, setup->plans[gang]);
     report_queues(kueue);
     return &kueue->base;
 }

@@ -1,21 +1,18 @@
 /* job_plans.c - which gangs Kueue manages, and which quotas and flavors each of their pod sets can use */
 #include "base/bits.h"
+#include "base/hash.h"
 #include "policy/component/policy.h"
 #include "policy/kueue/setup.h"
 #include "run/gated_fields.h"
 
 struct planner {
+    const struct component_reading *reading;
     const struct kueue_setup *setup;
-    const struct settings *settings;
     const struct demand *demand;
     struct catalog *catalog;
-    struct map queue_by_name, namespace_labels;
+    struct map queue_by_name, local_queue_by_name;
+    struct map namespace_labels, all_labels; /* by namespace: as stated, and with the name label */
 };
-
-static bool is_managed(const struct gang *gang)
-{
-    return gang->batch || gang->local_queue;
-}
 
 static bool group_covers(const struct resource_group *group, uint32_t resource)
 {
@@ -33,24 +30,28 @@ bool pod_set_asks_of(const struct pod_set *set, const struct resource_group *gro
     return false;
 }
 
-/* Whether the flavor's node labels satisfy the selector.  A requirement is ignored unless some flavor of the
- * group sets its label. */
-static bool meets(const struct selector *selector, const struct resource_group *group,
-                  const struct flavor *flavor)
+/* Whether the flavor's node labels satisfy the selector.  A requirement is ignored unless the flavor sets its
+ * label. */
+static bool meets(const struct selector *selector, const struct flavor *flavor)
 {
     bool met = true;
-    EACH (requirement, *selector) {
-        bool is_flavor_label = false;
-        EACH (sibling, group->flavors)
-            is_flavor_label |= labels_get((*sibling)->labels, requirement->key) != NONE;
-        met &= !is_flavor_label ||
+    EACH (requirement, *selector)
+        met &= labels_get(flavor->labels, requirement->key) == NONE ||
                selector_matches(&(struct selector){ .at = requirement, .len = 1 }, flavor->labels);
-    }
     return met;
 }
 
-static bool suits(const struct node_rules *rules, const struct resource_group *group,
-                  const struct flavor *flavor)
+static bool offers_topology(const struct flavor *flavor, struct topology_request request)
+{
+    if (request.mode == TOPOLOGY_NONE || flavor->levels.len == 0)
+        return request.mode == TOPOLOGY_NONE ? flavor->levels.len == 0 : flavor->has_unknown_topology;
+    bool has_level = request.mode == TOPOLOGY_UNCONSTRAINED;
+    EACH (level, flavor->levels)
+        has_level |= *level == request.level;
+    return has_level;
+}
+
+static bool suits(const struct node_rules *rules, const struct flavor *flavor)
 {
     EACH (taint, flavor->taints)
         if (taint->effect != EFFECT_PREFER_NO_SCHEDULE && !node_rules_tolerate(rules, taint) &&
@@ -58,62 +59,83 @@ static bool suits(const struct node_rules *rules, const struct resource_group *g
             return false;
     bool some_term_holds = rules->affinity.required.len == 0;
     EACH (term, rules->affinity.required)
-        some_term_holds |= meets(&term->labels, group, flavor);
-    return some_term_holds && meets(&rules->selector, group, flavor);
+        some_term_holds |= meets(&term->labels, flavor);
+    return some_term_holds && meets(&rules->selector, flavor);
 }
 
-static bool is_excluded(const struct planner *planner, uint32_t resource)
+static bool is_excluded(const struct catalog *catalog, const struct kueue_setup *setup, uint32_t resource)
 {
-    EACH (prefix, planner->setup->excluded_prefixes)
-        if (starts_with(catalog_resource_name(planner->catalog, resource),
-                        catalog_text(planner->catalog, *prefix)))
+    EACH (prefix, setup->excluded_prefixes)
+        if (starts_with(catalog_resource_name(catalog, resource), catalog_text(catalog, *prefix)))
             return true;
     return false;
 }
 
-/* The resource `pods` counts only if the queue has a quota for it. */
-static struct pod_set plan_set(const struct planner *planner, const struct cluster_queue *queue,
-                               const struct shape *shape)
+static const uint64_t *usable_flavors(struct arena *arena, const struct cluster_queue *queue,
+                                      const struct pod_set *set)
 {
-    struct pod_set set = { .shape = shape, .uncovered = NONE };
+    uint64_t *flavors = ARENA_NEW(arena, uint64_t, queue->groups.len);
+    for (size_t index = 0; index < queue->groups.len; index++) {
+        const struct resource_group *group = &queue->groups.at[index];
+        for (size_t flavor = 0; flavor < group->flavors.len; flavor++)
+            if (suits(set->spec->node_rules, group->flavors.at[flavor]) &&
+                offers_topology(group->flavors.at[flavor], set->topology))
+                flavors[index] |= BIT(flavor);
+    }
+    return flavors;
+}
+
+/* The resource `pods` counts only if the queue has a quota for it. */
+struct pod_set plan_pod_set(struct catalog *catalog, const struct kueue_setup *setup,
+                            const struct cluster_queue *queue, const struct pod_spec *spec,
+                            struct topology_request topology)
+{
+    struct pod_set set = { .spec = spec, .topology = topology, .uncovered = NONE };
     VEC(struct amount) needs = { 0 };
-    EACH (need, shape->spec->requests->needs) {
+    if (topology.mode == TOPOLOGY_NONE && queue->has_only_topology)
+        set.topology.mode = TOPOLOGY_UNCONSTRAINED;
+    EACH (need, spec->requests->needs) {
         bool covered = false;
-        if (is_excluded(planner, need->resource))
+        if (is_excluded(catalog, setup, need->resource))
             continue;
         EACH (group, queue->groups)
             covered |= group_covers(group, need->resource);
         if (covered)
             vec_push(needs, *need);
-        else if (need->resource != RESOURCE_PODS && set.uncovered == NONE)
+        else if (need->resource != RESOURCE_PODS && set.uncovered == NONE && !setup->ignores_undeclared)
             set.uncovered = need->resource;
     }
-    arena_keep(&planner->catalog->arena, set.needs, needs);
-    uint64_t *flavors = ARENA_NEW(&planner->catalog->arena, uint64_t, queue->groups.len);
-    for (size_t index = 0; index < queue->groups.len; index++) {
-        const struct resource_group *group = &queue->groups.at[index];
-        for (size_t flavor = 0; flavor < group->flavors.len; flavor++)
-            flavors[index] |=
-                suits(shape->spec->node_rules, group, group->flavors.at[flavor]) ? BIT(flavor) : 0;
-    }
-    set.flavors = flavors;
+    arena_keep(&catalog->arena, set.needs, needs);
+    set.flavors = usable_flavors(&catalog->arena, queue, &set);
     return set;
+}
+
+/* A job's part without pods of its own is one of its other parts as Kueue changed it in a recording. */
+static bool belongs_to(const struct gang *gang, const struct gang_part *part, const struct pod_spec *spec,
+                       const struct pod_set *set)
+{
+    bool is_same_topology = !part->topology.mode || part->topology.level == set->topology.level;
+    if (gang->batch && part->count == 0)
+        return set->spec->requests == spec->requests && is_same_topology;
+    return set->spec == spec && !part->topology.mode && !set->topology.level;
 }
 
 static struct pod_set *plan_sets(const struct planner *planner, const struct gang *gang,
                                  struct job_plan *plan)
 {
+    const struct cluster_queue *queue = &planner->setup->queues.at[plan->queue];
     struct pod_set *sets = ARENA_NEW(&planner->catalog->arena, struct pod_set, gang->parts.len);
     uint32_t *set_of = ARENA_NEW(&planner->catalog->arena, uint32_t, gang->parts.len);
     uint32_t count = 0;
     EACH (part, gang->parts) {
-        const struct shape *shape = shape_in_release(planner->settings, part->shape);
+        const struct pod_spec *spec =
+            shape_in_release(&planner->reading->policy->settings, part->shape)->spec;
         uint32_t index = 0;
-        while (index < count && sets[index].shape->spec != shape->spec)
+        while (index < count && !belongs_to(gang, part, spec, &sets[index]))
             index++;
         if (index == count)
-            sets[count++] = plan_set(planner, &planner->setup->queues.at[plan->queue], shape);
-        sets[index].count += part->count;
+            sets[count++] = plan_pod_set(planner->catalog, planner->setup, queue, spec, part->topology);
+        sets[index].count = plan->admits_each_pod ? 1 : sets[index].count + part->count;
         sets[index].work = gang->batch ? sets[index].count : INT32_MAX;
         set_of[part - gang->parts.at] = index;
     }
@@ -125,47 +147,121 @@ static struct pod_set *plan_sets(const struct planner *planner, const struct gan
     return sets;
 }
 
-/* Whether the queue's namespaceSelector matches the namespace.  It is matched against the namespace's last
- * labels in the trace, plus the name label that the API server adds. */
-static bool admits(struct planner *planner, const struct cluster_queue *queue, sym namespace)
+/* The selector is matched against the namespace's last labels in the trace, plus the name label that the API
+ * server adds. */
+static bool selects(struct planner *planner, const struct selector *selector, sym namespace)
 {
-    if (queue->namespaces.len == 0)
+    if (selector->len == 0)
         return true;
-    sym labels =
-        catalog_labels_with(planner->catalog, (sym)map_get(&planner->namespace_labels, namespace),
-                            "kubernetes.io/metadata.name", catalog_text(planner->catalog, namespace));
-    return selector_matches(&queue->namespaces, catalog_labels(planner->catalog, labels));
+    if (!map_get(&planner->all_labels, namespace))
+        map_set(&planner->all_labels, namespace,
+                catalog_labels_with(planner->catalog, (sym)map_get(&planner->namespace_labels, namespace),
+                                    NAMESPACE_NAME_LABEL, catalog_text(planner->catalog, namespace)));
+    return selector_matches(selector,
+                            catalog_labels(planner->catalog, (sym)map_get(&planner->all_labels, namespace)));
+}
+
+static void read_local_queues(struct planner *planner, struct kueue_setup *setup,
+                              const struct resolved_queues *resolved)
+{
+    struct decoder *decoder = planner->reading->decoder;
+    VEC(struct local_queue) queues = { 0 };
+    EACH (object, resolved->objects) {
+        if (!same(object->kind, "LocalQueue") || decoder->failed)
+            continue;
+        struct value spec = value_at(decode_json(decoder, object->body), "spec");
+        int stop = decode_choice(decoder, spec, "stopPolicy", "None Hold HoldAndDrain", 0);
+        map_set_index(&planner->local_queue_by_name, key_pair(object->namespace, object->name), queues.len);
+        vec_push(queues, (struct local_queue){ object->name, (enum stop_policy)stop,
+                                               read_fair_weight(decoder, spec) });
+        if (decoder->failed)
+            error_prepend(decoder->err, "LocalQueue %s",
+                          catalog_full_name(planner->catalog, object->namespace, object->name).text);
+    }
+    arena_keep(&planner->catalog->arena, setup->local_queues, queues);
+}
+
+/* A job that names no queue goes to its namespace's LocalQueue "default", if there is one. */
+static bool is_managed(struct planner *planner, const struct gang *gang, uint32_t local_queue)
+{
+    bool has_default = !gang->queue && local_queue != NONE;
+    return (gang->local_queue || (gang->batch && (planner->setup->manages_unlabelled || has_default))) &&
+           selects(planner, &planner->setup->managed_namespaces, gang->namespace);
+}
+
+static void note_job(const struct planner *planner, const struct gang *gang, const char *word,
+                     const char *text)
+{
+    note_unmodelled_for_kueue(planner->reading, word,
+                              catalog_full_name(planner->catalog, gang->namespace, gang->name).text, text);
+}
+
+static void note_omissions(const struct planner *planner, const struct gang *gang,
+                           const struct cluster_queue *queue)
+{
+    bool asks_for_topology = false;
+    EACH (part, gang->parts)
+        asks_for_topology |= part->topology.mode != TOPOLOGY_NONE;
+    if (asks_for_topology && queue->has_unknown_topology)
+        note_job(
+            planner, gang, "Topology",
+            "jobs ask for a topology in a flavor whose Topology podsim lacks, so their pods may be placed "
+            "anywhere; add the ClusterQueue, its ResourceFlavors and their Topology");
+    if (queue->has_checks &&
+        own_origin(&planner->reading->policy->settings, &kueue_admission_check_delay) == FROM_DEFAULT)
+        note_job(
+            planner, gang, "admissionChecks",
+            "jobs are in queues with admission checks, which pass at once in podsim; state how long they "
+            "take with --set kueue.admissionCheckDelay=DURATION");
+    const char *unmodelled =
+        gang->kueue.is_elastic && queue->has_topology ? "elastic-job" : gang->kueue.unmodelled;
+    if (!unmodelled)
+        return;
+    struct text note = { 0 };
+    text_format(&note,
+                "jobs have the annotation kueue.x-k8s.io/%s, which is not modelled for them and is ignored",
+                unmodelled);
+    note_job(planner, gang, unmodelled, text_string(&note));
+    text_release(&note);
+}
+
+static struct pod_set *plan_job(struct planner *planner, const struct gang *gang, sym queue_name,
+                                struct job_plan *plan)
+{
+    sym local_name = gang->queue ? gang->queue : catalog_intern(planner->catalog, "default");
+    plan->local_queue = map_index(&planner->local_queue_by_name, key_pair(gang->namespace, local_name));
+    plan->queue =
+        is_managed(planner, gang, plan->local_queue) ? map_index(&planner->queue_by_name, queue_name) : NONE;
+    if (plan->queue == NONE)
+        return NULL;
+    const struct cluster_queue *queue = &planner->setup->queues.at[plan->queue];
+    plan->namespace_excluded = !selects(planner, &queue->namespaces, gang->namespace);
+    plan->admits_each_pod = gang->source != GANG_KUEUE && gang->workload != NONE &&
+                            planner->demand->workloads.at[gang->workload].kind == KIND_DEPLOYMENT;
+    note_omissions(planner, gang, queue);
+    return plan_sets(planner, gang, plan);
 }
 
 void plan_jobs(const struct component_reading *reading, struct kueue_setup *setup, const struct trace *trace,
-               const sym *queue_of)
+               const struct resolved_queues *resolved)
 {
     const struct demand *demand = &trace->demand;
-    struct planner planner = { setup, &reading->policy->settings, demand, reading->decoder->catalog, { 0 },
-                               { 0 } };
+    struct planner planner = { reading, setup, demand, .catalog = reading->decoder->catalog };
     struct job_plan *plans = ARENA_NEW(&planner.catalog->arena, struct job_plan, demand->gangs.len);
     struct pod_set **sets = NEW(struct pod_set *, demand->gangs.len);
+    read_local_queues(&planner, setup, resolved);
     for (size_t queue = 0; queue < setup->queues.len; queue++)
         map_set_index(&planner.queue_by_name, setup->queues.at[queue].name, queue);
     EACH (step, demand->steps)
         if (step->type == STEP_PUT && step->object->kind == KIND_NAMESPACE)
             map_set(&planner.namespace_labels, step->object->name, step->object->labels->text);
-    for (size_t id = 0; id < demand->gangs.len; id++) {
-        const struct gang *gang = &demand->gangs.at[id];
-        plans[id].queue = is_managed(gang) ? map_index(&planner.queue_by_name, queue_of[id]) : NONE;
-        if (plans[id].queue == NONE)
-            continue;
-        if (setup->skips_unlabelled && !gang->local_queue)
-            notes_add(&reading->policy->notes, NOTE_WARNING, 1,
-                      catalog_full_name(planner.catalog, gang->namespace, gang->name).text,
-                      "jobs name no LocalQueue, but podsim queues them although manageJobsWithoutQueueName "
-                      "is false; label them with kueue.x-k8s.io/queue-name");
-        plans[id].namespace_excluded = !admits(&planner, &setup->queues.at[plans[id].queue], gang->namespace);
-        sets[id] = plan_sets(&planner, gang, &plans[id]);
-    }
+    for (size_t id = 0; id < demand->gangs.len; id++)
+        sets[id] = plan_job(&planner, &demand->gangs.at[id], resolved->queue_of[id], &plans[id]);
     setup->plans = plans;
     list_pod_set_shapes(reading, setup, trace, sets);
     free(sets);
     map_release(&planner.queue_by_name);
+    map_release(&planner.local_queue_by_name);
     map_release(&planner.namespace_labels);
+    map_release(&planner.all_labels);
 }

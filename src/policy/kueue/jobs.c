@@ -1,8 +1,10 @@
 /* jobs.c - move a job from one phase to another, and update its quota and its pods */
+#include "engine/actions.h"
 #include "policy/kueue/controller.h"
 
-/* Kueue makes two requests in a row: it writes the Workload's status, and then the job's `suspend` field. */
-usec request_done_at(struct kueue *kueue)
+/* Take a token from the client's rate limit, and return when an admission or eviction made now takes effect.
+ * Kueue makes two requests in a row: it writes the Workload's status, and then the job's `suspend` field. */
+static usec request_done_at(struct kueue *kueue)
 {
     return bucket_take(&kueue->bucket, engine_now(kueue->engine)) +
            2 * setting_duration(&kueue->run->settings, SET_API_LATENCY);
@@ -10,7 +12,7 @@ usec request_done_at(struct kueue *kueue)
 
 void job_enter(struct kueue *kueue, uint32_t id, enum job_phase phase)
 {
-    struct job *job = &kueue->jobs[id];
+    struct job *job = &kueue->jobs.at[id];
     bool was_pending = job->phase == JOB_PENDING;
     readiness_forget(kueue, id);
     job->phase = phase;
@@ -23,71 +25,196 @@ void job_enter(struct kueue *kueue, uint32_t id, enum job_phase phase)
 
 void job_set_timer(struct kueue *kueue, uint32_t id, usec when)
 {
-    heap_push(&kueue->timers, (struct heap_entry){ .first = when, .id = id, .stamp = kueue->jobs[id].stamp });
+    heap_push(&kueue->timers,
+              (struct heap_entry){ .first = when, .id = id, .stamp = kueue->jobs.at[id].stamp });
 }
 
-struct job *job_with_recent_counts(struct kueue *kueue, uint32_t id)
+void job_delay(struct kueue *kueue, uint32_t id, enum delayed_kind kind, uint32_t set, usec delay)
 {
-    struct job *job = &kueue->jobs[id];
-    if (job->counted_at != kueue->progress)
-        job->recent_timeouts = job->recent_preemptions = 0;
-    job->counted_at = kueue->progress;
-    return job;
+    heap_push(&kueue->delayed, (struct heap_entry){ engine_now(kueue->engine) + delay, kind, set, id,
+                                                    kueue->jobs.at[id].admissions });
 }
 
-static void choose_variants(struct kueue *kueue, uint32_t id)
+void job_submit(struct kueue *kueue, uint32_t id)
 {
-    const struct job_plan *plan = plan_of(kueue, id);
-    struct job *job = &kueue->jobs[id];
-    map_reset(&job->variants);
-    for (size_t set = 0; set < plan->sets.len; set++)
-        EACH (shape, plan->sets.at[set].shapes)
-            map_set_pointer(&job->variants, (*shape)->id,
-                            variant_of(kueue, plan->queue, *shape, &job->sets[set].flavors));
+    struct job *job = &kueue->jobs.at[id];
+    if (job->kind == JOB_OF_GANG)
+        for (size_t set = 0; set < job->plan.sets.len; set++)
+            job->sets[set].count = job->plan.sets.at[set].count;
+    job_enter(kueue, id, explain_if_inadmissible(kueue, id) ? JOB_INACTIVE : JOB_PENDING);
 }
 
-void job_admit(struct kueue *kueue, uint32_t id, usec when)
+static const struct map *choose_variants(struct kueue *kueue, uint32_t id)
 {
-    struct job *job = &kueue->jobs[id];
-    struct queue_state *queue = &kueue->queues[plan_of(kueue, id)->queue];
+    struct job *job = &kueue->jobs.at[id];
+    job->variants = job->variants ? job->variants : ARENA_NEW(&kueue->arena, struct map, 1);
+    map_reset(job->variants);
+    for (size_t set = 0; set < job->plan.sets.len; set++)
+        EACH (shape, job->plan.sets.at[set].shapes)
+            map_set_pointer(job->variants, (*shape)->id,
+                            variant_of(kueue, job->plan.queue, *shape, &job->sets[set].flavors));
+    return job->variants;
+}
+
+void job_start(struct kueue *kueue, uint32_t id, usec when)
+{
+    struct job *job = &kueue->jobs.at[id];
+    const struct gang *gang = gang_of(kueue, id);
+    job->has_started = true;
+    job->due = when;
+    if (job->kind == JOB_OF_SCALE_UP) {
+        elastic_admit_scale_up(kueue, id);
+        return;
+    }
+    job->ends_at =
+        gang->kueue.max_execution ? when + MAX(0, gang->kueue.max_execution - job->executed) : NEVER;
+    if (job->ends_at != NEVER)
+        job_set_timer(kueue, id, job->ends_at);
+    if (job->kind == JOB_OF_GANG)
+        engine_admit(kueue->engine, id, choose_variants(kueue, id), when);
+    ungate_soon(kueue, id);
+    if (!job->was_found)
+        readiness_await(kueue, id, when + kueue->setup->readiness.timeout);
+}
+
+static void take_quota(struct kueue *kueue, uint32_t id)
+{
+    struct job *job = &kueue->jobs.at[id];
     job_enter(kueue, id, JOB_ADMITTED);
     job->admitted = engine_now(kueue->engine);
-    job->due = when;
-    job->slot = (uint32_t)queue->admitted.len;
-    vec_push(queue->admitted, id);
-    flavors_charge(kueue, id, &job->usage);
-    quota_usage_apply(&kueue->quota_usage, &job->usage, 1);
-    choose_variants(kueue, id);
-    engine_admit(kueue->engine, id, &job->variants, when);
+    job->admissions++;
+    job->past_gate = 0;
+    job->has_started = job->was_ready = false;
+    local_usage_sample(kueue, job->admitted);
+    job_hold(kueue, id);
+}
+
+static bool needs_checks(const struct kueue *kueue, uint32_t id)
+{
+    const struct cluster_queue *queue = queue_of(kueue, id);
+    EACH (charge, kueue->jobs.at[id].usage)
+        EACH (flavor, queue->checked_flavors)
+            if (kueue->setup->quotas.at[charge->quota].flavor->name == *flavor)
+                return true;
+    return queue->has_checks && queue->checked_flavors.len == 0;
+}
+
+void job_admit(struct kueue *kueue, const struct cycle_entry *entry)
+{
+    uint32_t id = entry->job;
+    struct job *job = &kueue->jobs.at[id];
+    job->was_found = false;
+    job->sets[0].count = entry->count;
+    EACH (placement, entry->placements)
+        vec_push(job->placements, *placement);
+    take_quota(kueue, id);
+    local_usage_add_entry_penalty(kueue, id);
+    if (gang_of(kueue, id)->kueue.min_count)
+        engine_scale(kueue->engine, gang_of(kueue, id)->workload, entry->count);
+    job->due = request_done_at(kueue);
+    if (kueue->check_delay && needs_checks(kueue, id)) {
+        job->due += kueue->check_delay;
+        job_set_timer(kueue, id, job->due);
+        explain_checks(kueue, id);
+    } else {
+        job_start(kueue, id, job->due);
+    }
+}
+
+static bool is_drained(const struct kueue *kueue, uint32_t id)
+{
+    uint32_t local = plan_of(kueue, id)->local_queue;
+    return queue_of(kueue, id)->stop == STOP_HOLD_AND_DRAIN ||
+           (local != NONE && kueue->setup->local_queues.at[local].stop == STOP_HOLD_AND_DRAIN);
+}
+
+/* A job that is already running was admitted before the trace began.  It is admitted here even if its queue
+ * has too little quota. */
+void job_admit_as_found(struct kueue *kueue, uint32_t id, uint32_t pod)
+{
+    struct job *job = &kueue->jobs.at[id];
+    const struct run_pod *row = &kueue->run->pods.at[pod];
+    const struct task *task = engine_pod_task(kueue->engine, pod);
+    usec now = engine_now(kueue->engine);
+    job->was_found = true;
+    job->executed = task && task->created < now ? now - task->created : 0;
+    flavors_from_node(kueue, id, engine_truth(kueue->engine)->nodes[row->node]);
+    take_quota(kueue, id);
+    job_start(kueue, id, now);
+    if (is_drained(kueue, id))
+        job_evict(kueue, id, REMOVAL_DEACTIVATED);
 }
 
 void job_recharge(struct kueue *kueue, uint32_t id)
 {
-    struct job *job = &kueue->jobs[id];
-    quota_usage_apply(&kueue->quota_usage, &job->usage, -1);
-    flavors_charge(kueue, id, &job->usage);
-    quota_usage_apply(&kueue->quota_usage, &job->usage, 1);
-    pending_classes_reopen_cohort(kueue, queue_of(kueue, id)->cohort);
+    local_usage_sample(kueue, engine_now(kueue->engine));
+    job_drop(kueue, id);
+    job_hold(kueue, id);
+    pending_classes_requeue_soon(kueue, plan_of(kueue, id)->queue);
 }
 
 void job_evict(struct kueue *kueue, uint32_t id, enum removal removal)
 {
-    struct job *job = &kueue->jobs[id];
+    struct job *job = &kueue->jobs.at[id];
     usec done = request_done_at(kueue);
     job_enter(kueue, id, JOB_EVICTED);
     job->evicted_for = removal;
-    job->due = MAX(job->due, done);
-    engine_suspend(kueue->engine, id, removal, job->due);
-    job_set_timer(kueue, id, job->due);
+    if (job->has_started) {
+        job->executed += MAX(0, done - job->due);
+        done = MAX(done, job->due);
+    }
+    job->due = done;
+    if (job->has_started && job->kind == JOB_OF_GANG)
+        engine_suspend(kueue->engine, id, removal, done);
+    job_set_timer(kueue, id, done);
 }
 
-void job_release(struct kueue *kueue, uint32_t id)
+static void release(struct kueue *kueue, uint32_t id)
 {
-    struct job *job = &kueue->jobs[id];
-    index_vec *admitted = &kueue->queues[plan_of(kueue, id)->queue].admitted;
-    kueue->jobs[vec_last(*admitted)].slot = job->slot;
-    vec_swap_out(*admitted, job->slot);
-    quota_usage_apply(&kueue->quota_usage, &job->usage, -1);
-    vec_release(job->usage);
-    pending_classes_reopen_cohort(kueue, queue_of(kueue, id)->cohort);
+    local_usage_sample(kueue, engine_now(kueue->engine));
+    job_drop(kueue, id);
+    vec_release(kueue->jobs.at[id].placements);
+    pending_classes_requeue_soon(kueue, plan_of(kueue, id)->queue);
+}
+
+static void end_one(struct kueue *kueue, uint32_t id)
+{
+    if (job_has_quota(&kueue->jobs.at[id]))
+        release(kueue, id);
+    job_enter(kueue, id, JOB_ABSENT);
+}
+
+void job_end(struct kueue *kueue, uint32_t id)
+{
+    if (kueue->jobs.at[id].scale_up)
+        end_one(kueue, kueue->jobs.at[id].scale_up);
+    end_one(kueue, id);
+}
+
+/* A Job counts as stopped once its pods begin to terminate.  Other kinds keep their quota until their pods
+ * have gone, apart from pods created since the eviction, which hold nothing. */
+static bool has_stopped(const struct kueue *kueue, uint32_t id)
+{
+    const struct job *job = &kueue->jobs.at[id];
+    const struct gang_state *state = engine_gang(kueue->engine, job->gang);
+    return !job->has_started || job_is_batch_job(kueue, id) || state->pods.len <= (size_t)state->pending;
+}
+
+void job_finish_eviction(struct kueue *kueue, uint32_t id)
+{
+    const struct job *job = &kueue->jobs.at[id];
+    if (job->phase != JOB_EVICTED || job->due > engine_now(kueue->engine))
+        return;
+    if (job->kind == JOB_OF_POD && job->has_started) { /* the job ends when its pod has gone */
+        engine_evict(kueue->engine, job->pod,
+                     &(struct eviction){ .cause = removal_name(job->evicted_for), .deletes = true });
+        return;
+    }
+    if (!has_stopped(kueue, id))
+        return;
+    job_end(kueue, id);
+    if (job->evicted_for == REMOVAL_NOT_READY && !job->has_ended)
+        readiness_back_off(kueue, id);
+    else if (!job->has_ended)
+        job_submit(kueue, id);
 }

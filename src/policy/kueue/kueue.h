@@ -1,4 +1,4 @@
-/* kueue.h - Kueue v0.10.3, which admits whole jobs against quota and leaves their pods to a scheduler */
+/* kueue.h - Kueue v0.19, which admits whole jobs against quota and leaves their pods to a scheduler */
 #ifndef POLICY_KUEUE_KUEUE_H
 #define POLICY_KUEUE_KUEUE_H
 

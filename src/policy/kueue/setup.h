@@ -8,13 +8,15 @@
 
 #include "policy/queues/queues.h"
 
+#define NAMESPACE_NAME_LABEL "kubernetes.io/metadata.name"
+
 enum { MOST_GROUPS = 16, MOST_FLAVORS = 64 }; /* groups in a queue; flavors in a group */
 
 /* waitForPodsReady */
 struct readiness {
     bool enabled, blocks_admission;
     bool keeps_place; /* a job that timed out is requeued by creation time, not eviction time */
-    usec timeout, first_backoff, longest_backoff;
+    usec timeout, recovery_timeout, first_backoff, longest_backoff;
     int32_t most_requeues; /* backoffLimitCount, or -1 for no limit */
 };
 
@@ -24,15 +26,31 @@ struct flavor {
     SPAN(struct taint) taints;
     const struct node_rules *rules; /* for its tolerations */
     sym additions;                  /* JSON that admission adds to a pod's spec, or empty */
+    uint32_t index;
+    SPAN(sym) levels;          /* the node labels of its Topology, widest first; or empty */
+    bool has_unknown_topology; /* the input lacks the ResourceFlavor, or the Topology that it names */
 };
 
-/* One queue's quota of one resource in one flavor. */
+/* The quota that one ClusterQueue or Cohort has of one resource in one flavor. */
 struct quota {
-    uint32_t queue, resource;
+    uint32_t holder, resource;
     const struct flavor *flavor;
-    uint32_t pool; /* shared by the cohort's quotas of that resource and flavor */
-    double nominal, borrowing_limit;
-    double kept; /* the part of `nominal` that the queue never lends */
+    uint32_t parent; /* the same quota of the holder's Cohort, or NONE */
+    uint32_t pool;   /* the same quota at the root of the tree, which may be this one */
+    double nominal;  /* a Cohort's includes all that its children lend */
+    double borrowing_limit, lending_limit;
+    double kept;     /* the part of `nominal` that the holder never lends */
+    double lendable; /* of the resource in all flavors: the most that the holder's Cohort could get */
+};
+
+/* A ClusterQueue or a Cohort, as a node of a tree.  Each ClusterQueue's holder has the queue's index, and the
+ * Cohorts follow. */
+struct quota_holder {
+    uint32_t parent, root; /* a root has no parent (NONE), and is its own root */
+    int32_t height;        /* 0 for a ClusterQueue */
+    double weight;         /* for fair sharing */
+    SPAN(uint32_t) children;
+    SPAN(uint32_t) quotas;
 };
 
 /* Resources for which a pod set must use the same flavor. */
@@ -44,13 +62,27 @@ struct resource_group {
 
 enum victim_rule { VICTIMS_NEVER, VICTIMS_LOWER, VICTIMS_LOWER_OR_NEWER, VICTIMS_ANY };
 
+enum stop_policy { STOP_NONE, STOP_HOLD, STOP_HOLD_AND_DRAIN };
+
+struct local_queue {
+    sym name;
+    enum stop_policy stop;
+    double weight; /* for admission fair sharing */
+};
+
 struct cluster_queue {
     sym name;
-    uint32_t cohort; /* a queue without a cohort is alone in one of its own */
-    bool has_cohort, strict, stopped;
+    bool has_cohort, strict;
+    enum stop_policy stop;
+    bool orders_by_usage;                 /* admission fair sharing */
+    bool has_topology, has_only_topology; /* some, or all, of its flavors have a Topology */
+    bool has_unknown_topology;
+    bool has_checks;
+    SPAN(sym) checked_flavors; /* those that its admission checks apply to; empty for all */
     struct selector namespaces;
     SPAN(struct resource_group) groups;
     bool stops_at_borrowing, stops_at_preemption; /* flavorFungibility: where the search ends */
+    bool prefers_preemption;                      /* to borrowing, when no flavor ends the search */
     enum victim_rule within_queue, within_cohort;
     bool preempts_to_borrow;
     int32_t highest_victim_to_borrow; /* maxPriorityThreshold */
@@ -58,7 +90,8 @@ struct cluster_queue {
 
 /* A job's pods of one shape. */
 struct pod_set {
-    const struct shape *shape;
+    const struct pod_spec *spec;
+    struct topology_request topology;
     amounts needs;                     /* one pod's requests that count against quota */
     int32_t count, work;               /* how many pods run at once, and how many must succeed */
     const uint64_t *flavors;           /* by resource group: a bit for each usable flavor */
@@ -68,22 +101,51 @@ struct pod_set {
 
 struct job_plan {
     uint32_t queue;          /* NONE if Kueue does not manage the gang */
+    uint32_t local_queue;    /* or NONE if the input has no such LocalQueue */
+    bool admits_each_pod;    /* a Deployment has a Workload for each pod */
     bool namespace_excluded; /* by the queue's namespaceSelector */
     SPAN(struct pod_set) sets;
     const uint32_t *set_of; /* by part of the gang: the index in `sets` */
 };
 
+enum share_rule { SHARE_AT_MOST_FINAL, SHARE_BELOW_INITIAL };
+
+struct fair_sharing {
+    bool enabled;
+    enum share_rule first_rule;
+    bool has_second_rule; /* which is always SHARE_BELOW_INITIAL */
+};
+
+struct admission_fair_sharing {
+    usec interval;              /* between samples of usage; 0 if the feature is off */
+    double decay;               /* the part of past usage that one interval keeps */
+    sym weights;                /* JSON with the member resourceWeights, or empty */
+    const double *unit_weights; /* by resource: the weight of one of the scheduler's units */
+};
+
 struct kueue_setup {
     struct readiness readiness;
+    struct fair_sharing fair_sharing;
+    struct admission_fair_sharing admission_fair_sharing;
     double qps, burst;
     SPAN(sym) excluded_prefixes;
-    bool skips_unlabelled; /* manageJobsWithoutQueueName is false; this only raises a warning */
-
+    bool ignores_undeclared; /* a resource that a queue does not cover needs no quota */
+    bool manages_unlabelled; /* manageJobsWithoutQueueName */
+    struct selector managed_namespaces;
+    bool has_topology;
+    size_t flavor_count;
     SPAN(struct cluster_queue) queues;
+    SPAN(struct local_queue) local_queues;
+    SPAN(struct quota_holder) holders;
     SPAN(struct quota) quotas;
-    SPAN(double) pools;           /* by pool: the total that the cohort's queues lend */
     const struct job_plan *plans; /* by gang */
 };
+
+/* The time between a change that frees quota and the retry of the jobs that were set aside. */
+extern const struct setting_type kueue_requeue_period;
+/* The time until a Job's status, and so Kueue, shows that a pod has finished. */
+extern const struct setting_type kueue_job_status_delay;
+extern const struct setting_type kueue_admission_check_delay;
 
 static inline uint32_t group_quota(const struct resource_group *group, size_t flavor, size_t resource)
 {
@@ -97,12 +159,24 @@ struct flavor_choice {
 };
 
 /* cluster_queues.c */
+double read_fair_weight(struct decoder *decoder, struct value spec);
 void read_cluster_queues(const struct component_reading *reading, struct kueue_setup *setup,
                          const struct resolved_queues *resolved);
 
+/* cohort_trees.c: complete the trees.  Each holder comes with its `parent` and `weight`, and each quota with
+ * what its manifest states.  Parents must not form a cycle.  Both lists are released. */
+typedef VEC(struct quota_holder) holder_list;
+typedef VEC(struct quota) quota_list;
+void build_cohort_trees(struct arena *arena, holder_list *holders, quota_list *quotas,
+                        struct kueue_setup *setup);
+
 /* job_plans.c */
 void plan_jobs(const struct component_reading *reading, struct kueue_setup *setup, const struct trace *trace,
-               const sym *queue_of);
+               const struct resolved_queues *resolved);
+/* A pod set with no pods yet, in the catalog's arena. */
+struct pod_set plan_pod_set(struct catalog *catalog, const struct kueue_setup *setup,
+                            const struct cluster_queue *queue, const struct pod_spec *spec,
+                            struct topology_request topology);
 bool pod_set_asks_of(const struct pod_set *set, const struct resource_group *group);
 
 /* variants.c: fill in each pod set's `shapes`. */
@@ -110,9 +184,12 @@ void list_pod_set_shapes(const struct component_reading *reading, const struct k
                          const struct trace *trace, struct pod_set *const *sets_by_gang);
 
 /* configuration.c: check a value against a schema, and return its canonical form.  Each field that the schema
- * does not list raises a note that it is not modelled.  `what` is the plural subject of that note, such as
+ * does not list is an omission.  `what` is the plural subject of that note, such as
  * "ClusterQueues". */
 struct value decode_leniently(const struct component_reading *reading, struct value value,
                               const struct field *fields, const char *what, const char *example);
+/* Count an omission, which `--ignore WORD` lifts. */
+void note_unmodelled_for_kueue(const struct component_reading *reading, const char *word, const char *name,
+                               const char *text);
 
 #endif

@@ -47,26 +47,55 @@ static sym spec_with_flavors(struct kueue *kueue, const struct cluster_queue *qu
     return made;
 }
 
-const struct shape *variant_of(struct kueue *kueue, uint32_t queue_index, const struct shape *shape,
-                               const struct flavor_choice *choice)
+static void start_decoder(struct kueue *kueue)
 {
-    const struct cluster_queue *queue = &kueue->setup->queues.at[queue_index];
-    if (!variant_key(queue, shape->spec->text, choice))
-        return NULL;
     if (!kueue->decoder.catalog)
         decoder_init(&kueue->decoder, run_edit_catalog(kueue->run), &kueue->decoding_error);
-    struct shape_parts parts = { shape->namespace,
-                                 shape->labels->text,
-                                 spec_with_flavors(kueue, queue, shape->spec->text, choice),
-                                 shape->owner_selector_text,
-                                 shape->priority,
-                                 shape->never_preempts };
+}
+
+static const struct shape *with_spec(struct kueue *kueue, const struct cluster_queue *queue,
+                                     const struct shape *shape, sym spec)
+{
+    struct shape_parts parts = { shape->namespace,           shape->labels->text, spec,
+                                 shape->owner_selector_text, shape->priority,     shape->never_preempts };
     const struct shape *variant = decode_shape(&kueue->decoder, &parts);
     if (kueue->decoder.failed)
         run_fail(kueue->run,
                  "ClusterQueue %s: adding its flavors' nodeLabels and tolerations makes a pod invalid: %s",
                  catalog_text(kueue->run->catalog, queue->name), kueue->decoding_error.message);
     return variant;
+}
+
+const struct shape *variant_of(struct kueue *kueue, uint32_t queue_index, const struct shape *shape,
+                               const struct flavor_choice *choice)
+{
+    const struct cluster_queue *queue = &kueue->setup->queues.at[queue_index];
+    if (!variant_key(queue, shape->spec->text, choice))
+        return NULL;
+    start_decoder(kueue);
+    return with_spec(kueue, queue, shape, spec_with_flavors(kueue, queue, shape->spec->text, choice));
+}
+
+const struct shape *variant_in_domain(struct kueue *kueue, uint32_t queue, const struct shape *shape,
+                                      const struct placement *placement)
+{
+    const struct flavor *flavor = placement->flavor;
+    const struct labels *labels = kueue->topology.cluster->nodes[placement->node]->labels;
+    start_decoder(kueue);
+    const struct catalog *catalog = kueue->decoder.catalog;
+    uint64_t key = hash_mix(key_pair(shape->spec->text, labels->text), flavor->name);
+    if (!map_get(&kueue->variant_specs, key)) {
+        json_t *tree =
+            json_loads(shape->spec->text ? catalog_text(catalog, shape->spec->text) : "{}", 0, NULL);
+        bool is_host = vec_last(flavor->levels) == catalog->hostname_key;
+        EACH (level, flavor->levels)
+            if (labels_get(labels, *level) != NONE && (!is_host || *level == catalog->hostname_key))
+                json_object_set_new(member_or_create(tree, "nodeSelector", json_object),
+                                    catalog_text(catalog, *level),
+                                    json_string(catalog_text(catalog, labels_get(labels, *level))));
+        map_set(&kueue->variant_specs, key, decode_intern(&kueue->decoder, tree));
+    }
+    return with_spec(kueue, &kueue->setup->queues.at[queue], shape, (sym)map_get(&kueue->variant_specs, key));
 }
 
 struct use {

@@ -3,9 +3,7 @@
 
 static struct full_name name_of(const struct kueue *kueue, uint32_t job)
 {
-    const struct trace *trace = kueue->run->trace;
-    return catalog_full_name(&trace->catalog, trace->demand.gangs.at[job].namespace,
-                             trace->demand.gangs.at[job].name);
+    return catalog_full_name(kueue->catalog, gang_of(kueue, job)->namespace, gang_of(kueue, job)->name);
 }
 
 struct reason quota_reason(const struct kueue *kueue, uint32_t job)
@@ -16,7 +14,7 @@ struct reason quota_reason(const struct kueue *kueue, uint32_t job)
 
 static struct pending_class *pending_class_of(struct kueue *kueue, uint32_t job)
 {
-    return &kueue->pending_classes.at[kueue->jobs[job].pending_class];
+    return &kueue->pending_classes.at[kueue->jobs.at[job].pending_class];
 }
 
 /* Set the wait reason of `head`, and of the jobs in its class's `unexplained` from index `first` on. */
@@ -28,15 +26,15 @@ static void explain_class(struct kueue *kueue, uint32_t head, size_t first, stru
     if (queue_of(kueue, head)->strict) {
         text_format(&behind, "it is behind %s in a StrictFIFO queue, and for that job, ",
                     name_of(kueue, head).text);
-        run_set_queue_head(kueue->run, quota_reason(kueue, head).detail, head);
+        run_set_queue_head(kueue->run, quota_reason(kueue, head).detail, kueue->jobs.at[head].gang);
     }
     text_format(&behind, "%s", message);
     for (size_t i = first; i < pending_class->unexplained.len; i++)
-        if (kueue->jobs[pending_class->unexplained.at[i]].phase == JOB_PENDING &&
+        if (kueue->jobs.at[pending_class->unexplained.at[i]].phase == JOB_PENDING &&
             pending_class->unexplained.at[i] != head)
-            engine_set_gang_wait_reason(kueue->engine, pending_class->unexplained.at[i], reason,
-                                        text_string(&behind));
-    engine_set_gang_wait_reason(kueue->engine, head, reason, message);
+            engine_set_gang_wait_reason(kueue->engine, kueue->jobs.at[pending_class->unexplained.at[i]].gang,
+                                        reason, text_string(&behind));
+    engine_set_gang_wait_reason(kueue->engine, kueue->jobs.at[head].gang, reason, message);
     text_release(&behind);
 }
 
@@ -53,15 +51,16 @@ void explain_class_short(struct kueue *kueue, uint32_t head)
         return;
     struct cycle_entry entry = { .job = head };
     struct text why = { 0 };
-    cycle_entry_assign(kueue, &entry, &why);
+    cycle_entry_assign(kueue, &entry, gang_of(kueue, head)->kueue.min_count, &why);
     if (entry.victims.len)
         text_format(&why, "; it preempts %s%s", name_of(kueue, entry.victims.at[0]).text,
                     entry.victims.len > 1 ? " and others" : "");
     explain_quota_wait(kueue, head, text_string(&why));
     pending_class_of(kueue, head)->explained_head = head;
+    free(pending_class_of(kueue, head)->refusal);
+    pending_class_of(kueue, head)->refusal = mem_string(text_string(&why));
     text_release(&why);
-    vec_release(entry.request);
-    vec_release(entry.victims);
+    cycle_entry_release(&entry);
 }
 
 void explain_class_passed_over(struct kueue *kueue, uint32_t head)
@@ -97,7 +96,7 @@ static struct reason main_cause(const struct run *run, uint32_t pod)
 
 void explain_timed_out(struct kueue *kueue, uint32_t id)
 {
-    const struct job *job = &kueue->jobs[id];
+    const struct job *job = &kueue->jobs.at[id];
     struct text why = { 0 };
     text_format(&why, "only %d of its %d pods were ready after waitForPodsReady's %s; ", job->running_then,
                 kueue->run->trace->demand.gangs.at[id].size,
@@ -110,4 +109,42 @@ void explain_timed_out(struct kueue *kueue, uint32_t id)
                     job->timeouts == 1 ? "" : "s");
     engine_set_gang_wait_reason(kueue->engine, id, main_cause(kueue->run, job->unplaced), text_string(&why));
     text_release(&why);
+}
+
+void explain_checks(struct kueue *kueue, uint32_t id)
+{
+    struct text why = { 0 };
+    text_format(&why, "it has quota in queue %s, whose admission checks take %s",
+                quota_reason(kueue, id).detail, duration_text(kueue->check_delay).text);
+    engine_set_gang_wait_reason(kueue->engine, kueue->jobs.at[id].gang, because(CAUSE_ADMISSION),
+                                text_string(&why));
+    text_release(&why);
+}
+
+bool explain_if_inadmissible(struct kueue *kueue, uint32_t id)
+{
+    const struct job *job = &kueue->jobs.at[id];
+    const struct kueue_terms *terms = &gang_of(kueue, id)->kueue;
+    const struct local_queue *local =
+        job->plan.local_queue == NONE ? NULL : &kueue->setup->local_queues.at[job->plan.local_queue];
+    struct reason reason = quota_reason(kueue, id);
+    struct text why = { 0 };
+    if (queue_of(kueue, id)->stop)
+        text_format(&why, "queue %s admits nothing, because of its stopPolicy", reason.detail);
+    else if (local && local->stop)
+        text_format(&why, "LocalQueue %s admits nothing, because of its stopPolicy",
+                    catalog_text(kueue->catalog, local->name));
+    else if (job->plan.namespace_excluded)
+        text_format(&why, "queue %s has a namespaceSelector that leaves out the job's namespace",
+                    reason.detail);
+    else if (terms->is_deactivated)
+        text_format(&why, "its Workload is deactivated: spec.active is false");
+    else if (terms->max_execution && job->executed >= terms->max_execution)
+        text_format(&why, "it is deactivated, as it has run for its maximum execution time of %s",
+                    duration_text(terms->max_execution).text);
+    bool is_inadmissible = why.len > 0;
+    if (is_inadmissible)
+        engine_set_gang_wait_reason(kueue->engine, job->gang, reason, text_string(&why));
+    text_release(&why);
+    return is_inadmissible;
 }

@@ -5,7 +5,15 @@
 #include "policy/component/component.h"
 #include "policy/component/policy.h"
 
-enum queue_kind { QUEUE_VOLCANO, QUEUE_CLUSTER, QUEUE_LOCAL, QUEUE_FLAVOR, QUEUE_KINDS };
+enum queue_kind {
+    QUEUE_VOLCANO,
+    QUEUE_CLUSTER,
+    QUEUE_LOCAL,
+    QUEUE_FLAVOR,
+    QUEUE_COHORT,
+    QUEUE_TOPOLOGY,
+    QUEUE_KINDS
+};
 
 /* Whether objects of this kind have quotas: Volcano's Queues and Kueue's ClusterQueues do. */
 static inline bool queue_kind_has_quota(enum queue_kind kind)

@@ -183,7 +183,8 @@ void translate_to_kueue(struct queue_plan *plan)
         vec_push(plan->queues,
                  (struct planned_queue){ .kind = QUEUE_FLAVOR,
                                          .name = catalog_intern(plan->decoder->catalog, TRANSLATED),
-                                         .spec = json_object() });
+                                         .spec = json_object(),
+                                         .assumed = true });
     json_decref(covered);
     vec_release(resources);
     vec_release(all);
@@ -229,12 +230,14 @@ static const char *cohort_of(const json_t *spec)
     return name ? name : "";
 }
 
-/* The total nominal quota of the ClusterQueues in `cohort`, or of all ClusterQueues if `cohort` is NULL. */
+/* The total nominal quota of `cohort` and its ClusterQueues, or of all of both if `cohort` is NULL. */
 static double nominal_of_all(const struct queue_plan *plan, uint32_t resource, const char *cohort)
 {
     double sum = 0;
     EACH (queue, plan->queues)
-        if (queue->kind == QUEUE_CLUSTER && (!cohort || same(cohort, cohort_of(queue->spec))))
+        if ((queue->kind == QUEUE_CLUSTER && (!cohort || same(cohort, cohort_of(queue->spec)))) ||
+            (queue->kind == QUEUE_COHORT &&
+             (!cohort || same(cohort, catalog_text(plan->decoder->catalog, queue->name)))))
             sum += over_flavors(plan, queue->spec, resource, "nominalQuota", 0);
     return sum;
 }

@@ -13,6 +13,8 @@ static const struct {
     [QUEUE_CLUSTER] = { "ClusterQueue", "kueue.x-k8s.io/", KIND_KUEUE_CLUSTER_QUEUE },
     [QUEUE_LOCAL] = { "LocalQueue", "kueue.x-k8s.io/", KIND_KUEUE_LOCAL_QUEUE },
     [QUEUE_FLAVOR] = { "ResourceFlavor", "kueue.x-k8s.io/", KIND_KUEUE_FLAVOR },
+    [QUEUE_COHORT] = { "Cohort", "kueue.x-k8s.io/", KIND_KUEUE_COHORT },
+    [QUEUE_TOPOLOGY] = { "Topology", "kueue.x-k8s.io/", KIND_KUEUE_TOPOLOGY },
 };
 
 /* A queue manifest in a policy.  The manifests form a list, with the most recently read first. */
@@ -135,7 +137,8 @@ static void fail_unknown(const struct queue_plan *plan, const struct gang *gang,
     const struct catalog *catalog = plan->decoder->catalog;
     struct text known = { 0 };
     EACH (queue, plan->queues)
-        if (queue->kind != QUEUE_FLAVOR && !queue->assumed && known.len < 400)
+        if ((queue_kind_has_quota(queue->kind) || queue->kind == QUEUE_LOCAL) && !queue->assumed &&
+            known.len < 400)
             text_format(&known, "%s%s %s", known.len ? ", " : "", kinds[queue->kind].kind,
                         catalog_full_name(catalog, queue->namespace, queue->name).text);
     decode_fail(
@@ -245,11 +248,11 @@ struct resolved_queues resolve_queues(const struct component_reading *reading, s
     sort(&plan);
     VEC(struct queue_object) objects = { 0 };
     EACH (queue, plan.queues) {
-        if (queue->kind == native || (queue->kind == QUEUE_FLAVOR && dialect == DIALECT_KUEUE))
+        if (queue->kind == native || (queue->kind != QUEUE_VOLCANO && dialect == DIALECT_KUEUE))
             vec_push(objects, (struct queue_object){
                                   kinds[queue->kind].kind, queue->name,
                                   decode_intern(plan.decoder, json_pack("{sO}", "spec", queue->spec)),
-                                  queue->annotations });
+                                  queue->annotations, queue->namespace, queue->assumed });
         json_decref(queue->spec);
     }
     arena_keep(&trace->catalog.arena, resolved.objects, objects);

@@ -10,7 +10,7 @@
 
 enum queue_dialect {
     DIALECT_VOLCANO, /* Queues, among them `default` */
-    DIALECT_KUEUE,   /* ClusterQueues and ResourceFlavors; LocalQueues are resolved already */
+    DIALECT_KUEUE,   /* ClusterQueues, Cohorts, LocalQueues, ResourceFlavors and Topologies */
 };
 
 struct queue_object {
@@ -18,6 +18,8 @@ struct queue_object {
     sym name;
     sym body;        /* JSON with the object's `spec`, whose fields have not been checked */
     sym annotations; /* JSON, or empty */
+    sym namespace;
+    bool is_assumed; /* no manifest defines it */
 };
 
 struct resolved_queues {

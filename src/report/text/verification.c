@@ -98,6 +98,30 @@ static void print_launches(FILE *out, const struct verification *verification)
     }
 }
 
+static void print_admissions(FILE *out, const struct verification *verification)
+{
+    static const char *const words[ADMISSION_CHECKS][2] = {
+        { "Admissions", "fit the quota and the room that podsim finds" },
+        { "Flavors", "are those that podsim chooses" },
+        { "Topologies", "are the domains that podsim chooses" },
+        { "Preempted", "Workloads are the victims that podsim chooses" },
+    };
+    const struct admission_findings *findings = &verification->kueue;
+    for (enum admission_check check = 0; check < ADMISSION_CHECKS; check++) {
+        double all = (double)findings->checked[check];
+        double matched = (double)findings->matched[check];
+        if (all > 0)
+            print_labelled(out, words[check][0], "%s of %s (%.1f%%) %s", count_text(matched).text,
+                           count_text(all).text, 100 * matched / all, words[check][1]);
+    }
+    if (findings->by_lag)
+        print_labelled(out, "", "%s of Kueue's decisions match only if its cache was up to %s off the log",
+                       count_text((double)findings->by_lag).text, duration_text(ADMISSION_LAG).text);
+    EACH (unmatched, findings->unmatched)
+        print_labelled(out, "", "at %s, %s", instant_text(verification->trace->origin, unmatched->time).text,
+                       unmatched->account);
+}
+
 void print_verification(FILE *out, const struct verification *verification, const char *policy)
 {
     print_labelled(out, "Policy", "%s", policy);
@@ -109,6 +133,7 @@ void print_verification(FILE *out, const struct verification *verification, cons
                        instant_text(verification->trace->origin, found->time).text,
                        pod_name(verification, found->pod).text, found->account);
     print_launches(out, verification);
+    print_admissions(out, verification);
     fputc('\n', out);
     print_avoidable(out, verification);
     if (verification->comparisons.len)

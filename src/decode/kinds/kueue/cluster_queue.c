@@ -1,4 +1,4 @@
-/* cluster_queue.c - Kueue's ClusterQueue: podsim keeps its spec, for its quotas, cohort and preemption
+/* cluster_queue.c - Kueue's ClusterQueue and Cohort: podsim keeps their specs, for quotas and preemption
  * rules */
 #include "decode/decode.h"
 
@@ -28,6 +28,11 @@ static const struct field spec_fields[] = {
     OBJECT("admissionChecksStrategy", FIELDS(OBJECTS("admissionChecks", check_fields), DROP(""))),
     OBJECT("admissionScope", FIELDS(TEXT("admissionMode"), DROP(""))), DROP(""),
 };
+static const struct field cohort_fields[] = {
+    TEXT("parent"), TEXT("parentName"), OBJECTS("resourceGroups", group_fields),
+    OBJECT("fairSharing", FIELDS(TEXT("weight"), DROP(""))), DROP(""),
+};
+static const struct field whole_cohort_fields[] = { OBJECT("spec", cohort_fields), DROP("*") };
 /* clang-format on */
 
 static const struct field fields[] = { OBJECT("spec", spec_fields), DROP("*") };
@@ -40,4 +45,12 @@ const struct kind_type kueue_cluster_queue_kind = {
     .plain_fields = "nominalQuota borrowingLimit lendingLimit queueingStrategy "
                     "reclaimWithinCohort withinClusterQueue policy stopPolicy whenCanBorrow "
                     "whenCanPreempt preference admissionMode weight",
+};
+
+const struct kind_type kueue_cohort_kind = {
+    .name = "Cohort",
+    .group = "kueue.x-k8s.io",
+    .resource = "cohorts",
+    .fields = whole_cohort_fields,
+    .plain_fields = "nominalQuota borrowingLimit lendingLimit weight",
 };
