@@ -2,7 +2,9 @@
 #include "tests/support/gang_scenario.h"
 
 /* clang-format off */
-#define KUEUE POLICY("use: [kueue]")
+/* These tests are of decisions, so Kueue learns of freed quota at once.  test_timing.c covers its delays. */
+#define AT_ONCE "kueue.requeuePeriod: 0s, kueue.jobStatusDelay: 0s"
+#define KUEUE POLICY("use: [kueue], settings: {" AT_ONCE "}")
 #define CONFIGURATION(version, body) \
     "---\n{apiVersion: config.kueue.x-k8s.io/" version ", kind: Configuration, " body "}\n"
 #define WAITING(fields) CONFIGURATION("v1beta1", "waitForPodsReady: {enable: true" fields "}")
