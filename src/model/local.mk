@@ -15,6 +15,7 @@ libpodsim_a_SOURCES += \
 	%D%/kinds.def \
 	%D%/kueue_terms.h \
 	%D%/labels.c %D%/labels.h \
+	%D%/metrics_mark.h \
 	%D%/node.c %D%/node.h \
 	%D%/node_query.c %D%/node_query.h \
 	%D%/node_spec.h \
