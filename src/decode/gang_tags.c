@@ -121,7 +121,8 @@ static void read_kueue_terms(const struct metadata *metadata, struct kueue_terms
 {
     static const char *const unmodelled[] = { KUEUE "podset-slice-required-topology",
                                               KUEUE "podset-slice-required-topology-constraints",
-                                              KUEUE "podset-group-name", KUEUE "admission-gated-by" };
+                                              KUEUE "podset-group-name", KUEUE "admission-gated-by",
+                                              KUEUE "job-completions-equal-parallelism" };
     whole_number(tag(metadata, KUEUE "job-min-parallelism"), &terms->min_count);
     terms->is_elastic = same(tag(metadata, KUEUE "elastic-job"), "true");
     for (size_t i = 0; i < ARRAY_LEN(unmodelled); i++)

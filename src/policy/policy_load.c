@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "policy/karpenter/pools.h"
+#include "policy/kueue/kueue.h"
 #include "policy/loading.h"
 #include "policy/plugin_host/loaded_plugin.h"
 #include "policy/plugin_host/plugins.h"
@@ -192,6 +193,7 @@ static int prepare(struct policy *policy, struct trace *trace, struct error *err
               "`gang` or `kueue` to the policy");
     warn_of_unused_settings(policy);
     karpenter_note_absence(policy, trace);
+    kueue_note_absence(policy, trace);
     decoder_release(&decoder);
     return decoder.failed ? -1 : 0;
 }

@@ -370,7 +370,6 @@ void read_cluster_queues(const struct component_reading *reading, struct kueue_s
         setup->has_topology |= queue->has_topology;
         queue->orders_by_usage &= setup->admission_fair_sharing.interval > 0;
     }
-    setup->flavor_count = reader.flavors.count;
     arena_keep(&reader.catalog->arena, setup->queues, reader.queues);
     if (reader.decoder->failed)
         reader.holders.len = reader.quotas.len = 0;

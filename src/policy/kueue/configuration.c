@@ -269,6 +269,8 @@ static void prepare(const struct component_reading *reading, void *state, struct
     if (!reading->decoder->failed)
         plan_jobs(reading, state, trace, &resolved);
     if (!reading->decoder->failed)
+        read_stop_changes(reading->decoder, state, trace, &resolved);
+    if (!reading->decoder->failed)
         weigh_resources(reading->decoder, &((struct kueue_setup *)state)->admission_fair_sharing);
 }
 
@@ -278,6 +280,22 @@ static void join(const void *state, const struct policy *policy, struct engine *
     (void)policy;
     (void)options;
     engine_add_controller(engine, kueue_create(engine, state));
+}
+
+void kueue_note_absence(struct policy *policy, const struct trace *trace)
+{
+    if (policy->recorded || policy_component(policy, &kueue_component))
+        return;
+    EACH (gang, trace->demand.gangs) {
+        bool asks_for_topology = false;
+        EACH (part, gang->parts)
+            asks_for_topology |= part->topology.mode != TOPOLOGY_NONE;
+        if (asks_for_topology)
+            notes_add(&policy->notes, NOTE_WARNING, 1,
+                      catalog_full_name(&trace->catalog, gang->namespace, gang->name).text,
+                      "gangs ask Kueue for a topology, which a policy without Kueue ignores; add `kueue` to "
+                      "the policy");
+    }
 }
 
 static const struct declaration declaration = {

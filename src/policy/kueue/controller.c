@@ -33,6 +33,7 @@ static void plan_wake(struct kueue *kueue)
     usec now = engine_now(kueue->engine);
     usec cycle = kueue->wants_cycle ? MAX(now, kueue->busy_until) : NEVER;
     usec timer = next_timer(kueue);
+    timer = MIN(timer, next_stop_change(kueue));
     kueue->base.wake_at = kueue->touched.len ? now : MIN(MIN(cycle, timer), next_delayed(kueue));
 }
 
@@ -195,6 +196,7 @@ static void wake(struct controller *self)
 {
     struct kueue *kueue = kueue_of(self);
     usec now = engine_now(kueue->engine);
+    follow_stop_changes(kueue, now);
     for (size_t i = 0; i < kueue->touched.len; i++) {
         uint32_t id = kueue->touched.at[i];
         elastic_follow_parallelism(kueue, id);
@@ -219,7 +221,7 @@ static bool has_work(struct controller *self)
 {
     struct kueue *kueue = kueue_of(self);
     return kueue->wants_cycle || kueue->touched.len || kueue->jobs_at_gate || next_timer(kueue) != NEVER ||
-           (kueue->pending_jobs && kueue->delayed.len);
+           next_stop_change(kueue) != NEVER || (kueue->pending_jobs && kueue->delayed.len);
 }
 
 static void destroy(struct controller *self)
@@ -272,5 +274,7 @@ struct controller *kueue_create(struct engine *engine, const struct kueue_setup 
     for (uint32_t gang = 0; gang < kueue->run->trace->demand.gangs.len; gang++)
         job_add(kueue, JOB_OF_GANG, gang, setup->plans[gang]);
     report_queues(kueue);
+    follow_stop_changes(kueue, 0);
+    kueue->base.wake_at = next_stop_change(kueue);
     return &kueue->base;
 }

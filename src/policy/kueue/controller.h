@@ -23,7 +23,8 @@ enum job_phase {
     JOB_EVICTED,
     JOB_BACKING_OFF,
     JOB_PAUSED,   /* it keeps timing out, so it is not tried again until something changes */
-    JOB_INACTIVE, /* it is deactivated or its queue cannot admit it, so it is never tried again */
+    JOB_INACTIVE, /* it is deactivated or its queue cannot admit it, so it is not tried until the queue is
+                     started */
 };
 
 enum job_kind { JOB_OF_GANG, JOB_OF_POD, JOB_OF_SCALE_UP };
@@ -148,7 +149,9 @@ struct kueue {
     VEC(struct pending_class) pending_classes;
     struct map pending_class_by_key;
     size_t pending_jobs, jobs_at_gate;
-    bool *awaits_requeue; /* by the holder at the root of a tree */
+    bool *awaits_requeue;    /* by the holder at the root of a tree */
+    enum stop_policy *stops; /* by the `queue` of a stop_change */
+    size_t stop_changes_done;
     bool wants_cycle;
     usec busy_until;
     usec requeue_period, job_status_delay, check_delay;
@@ -242,6 +245,13 @@ uint32_t job_of_found_pod(struct kueue *kueue, uint32_t pod);
 uint32_t job_of_pod(const struct kueue *kueue, uint32_t pod);
 void ungate_soon(struct kueue *kueue, uint32_t job);
 void ungate_pods(struct kueue *kueue, uint32_t job);
+
+/* stop_policies.c */
+enum stop_policy cluster_stop_of(const struct kueue *kueue, uint32_t job);
+enum stop_policy local_stop_of(const struct kueue *kueue, uint32_t job);
+void stop_policy_apply(struct kueue *kueue, uint32_t job); /* hold, evict or requeue it, as its queues say */
+usec next_stop_change(const struct kueue *kueue);
+void follow_stop_changes(struct kueue *kueue, usec now);
 
 /* elastic.c */
 bool job_is_elastic(const struct kueue *kueue, uint32_t job);

@@ -80,6 +80,18 @@ static enum shortage shortage_of(const struct round *round, const struct cycle_e
     return shortage;
 }
 
+/* An admission must also fit while the victims of earlier entries still hold their quota. */
+static bool fits_beside_victims(const struct round *round, const struct cycle_entry *entry)
+{
+    struct quota_usage *usage = &round->kueue->quota_usage;
+    if (entry->fit != FIT_NOW || round->victims.len == 0)
+        return true;
+    quota_usage_apply(usage, &round->reserved, -1);
+    bool fits = quota_usage_fits(usage, &entry->request, true);
+    quota_usage_apply(usage, &round->reserved, 1);
+    return fits;
+}
+
 static void evict_victims(struct round *round, const struct cycle_entry *entry)
 {
     struct kueue *kueue = round->kueue;
@@ -101,13 +113,16 @@ static void evict_victims(struct round *round, const struct cycle_entry *entry)
 static void handle(struct round *round, struct cycle_entry *entry)
 {
     struct kueue *kueue = round->kueue;
+    if (kueue->jobs.at[entry->job].phase != JOB_PENDING) /* a scale-up whose Job has just been evicted */
+        return;
     if (entry->fit > FIT_AFTER_WAITING && entry->placements.len &&
         shortage_of(round, entry) == SHORT_OF_DOMAINS)
         assign(kueue, entry);
     if (entry->fit <= FIT_AFTER_WAITING) {
         if (entry->fit == FIT_AFTER_WAITING && queue_of(kueue, entry->job)->within_cohort != VICTIMS_ANY)
             reserve_own_quota(round, entry);
-    } else if (shares_a_victim(round, entry) || shortage_of(round, entry) != SHORT_OF_NOTHING) {
+    } else if (shares_a_victim(round, entry) || shortage_of(round, entry) != SHORT_OF_NOTHING ||
+               !fits_beside_victims(round, entry)) {
         vec_push(round->passed_over, entry->job);
     } else if (entry->fit == FIT_BY_PREEMPTION) {
         evict_victims(round, entry);

@@ -225,6 +225,13 @@ static void note_omissions(const struct planner *planner, const struct gang *gan
     text_release(&note);
 }
 
+static bool has_workload_for_each_pod(const struct planner *planner, const struct gang *gang)
+{
+    enum kind kind = gang->workload == NONE ? KIND_POD : planner->demand->workloads.at[gang->workload].kind;
+    return gang->source != GANG_KUEUE &&
+           (kind == KIND_DEPLOYMENT || kind == KIND_REPLICA_SET || kind == KIND_REPLICATION_CONTROLLER);
+}
+
 static struct pod_set *plan_job(struct planner *planner, const struct gang *gang, sym queue_name,
                                 struct job_plan *plan)
 {
@@ -236,8 +243,7 @@ static struct pod_set *plan_job(struct planner *planner, const struct gang *gang
         return NULL;
     const struct cluster_queue *queue = &planner->setup->queues.at[plan->queue];
     plan->namespace_excluded = !selects(planner, &queue->namespaces, gang->namespace);
-    plan->admits_each_pod = gang->source != GANG_KUEUE && gang->workload != NONE &&
-                            planner->demand->workloads.at[gang->workload].kind == KIND_DEPLOYMENT;
+    plan->admits_each_pod = has_workload_for_each_pod(planner, gang);
     note_omissions(planner, gang, queue);
     return plan_sets(planner, gang, plan);
 }

@@ -121,13 +121,6 @@ void job_admit(struct kueue *kueue, const struct cycle_entry *entry)
     }
 }
 
-static bool is_drained(const struct kueue *kueue, uint32_t id)
-{
-    uint32_t local = plan_of(kueue, id)->local_queue;
-    return queue_of(kueue, id)->stop == STOP_HOLD_AND_DRAIN ||
-           (local != NONE && kueue->setup->local_queues.at[local].stop == STOP_HOLD_AND_DRAIN);
-}
-
 /* A job that is already running was admitted before the trace began.  It is admitted here even if its queue
  * has too little quota. */
 void job_admit_as_found(struct kueue *kueue, uint32_t id, uint32_t pod)
@@ -141,8 +134,7 @@ void job_admit_as_found(struct kueue *kueue, uint32_t id, uint32_t pod)
     flavors_from_node(kueue, id, engine_truth(kueue->engine)->nodes[row->node]);
     take_quota(kueue, id);
     job_start(kueue, id, now);
-    if (is_drained(kueue, id))
-        job_evict(kueue, id, REMOVAL_DEACTIVATED);
+    stop_policy_apply(kueue, id);
 }
 
 void job_recharge(struct kueue *kueue, uint32_t id)
@@ -157,6 +149,8 @@ void job_evict(struct kueue *kueue, uint32_t id, enum removal removal)
 {
     struct job *job = &kueue->jobs.at[id];
     usec done = request_done_at(kueue);
+    if (job->scale_up)
+        job_end(kueue, job->scale_up);
     job_enter(kueue, id, JOB_EVICTED);
     job->evicted_for = removal;
     if (job->has_started) {

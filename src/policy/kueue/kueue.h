@@ -7,4 +7,7 @@
 /* Reads Kueue's own Configuration. */
 extern const struct component_type kueue_component;
 
+/* If the policy lacks Kueue, warn of the topology requests that nothing will meet. */
+void kueue_note_absence(struct policy *policy, const struct trace *trace);
+
 #endif

@@ -64,6 +64,14 @@ enum victim_rule { VICTIMS_NEVER, VICTIMS_LOWER, VICTIMS_LOWER_OR_NEWER, VICTIMS
 
 enum stop_policy { STOP_NONE, STOP_HOLD, STOP_HOLD_AND_DRAIN };
 
+struct stop_change {
+    usec time;
+    size_t order;
+    uint32_t queue; /* a ClusterQueue's index, or their number plus a LocalQueue's */
+    enum stop_policy stop;
+};
+
+/* Its `stop`, like a ClusterQueue's, is that of its last version.  A run follows the setup's stop_changes. */
 struct local_queue {
     sym name;
     enum stop_policy stop;
@@ -133,9 +141,9 @@ struct kueue_setup {
     bool manages_unlabelled; /* manageJobsWithoutQueueName */
     struct selector managed_namespaces;
     bool has_topology;
-    size_t flavor_count;
     SPAN(struct cluster_queue) queues;
     SPAN(struct local_queue) local_queues;
+    SPAN(struct stop_change) stop_changes; /* by time */
     SPAN(struct quota_holder) holders;
     SPAN(struct quota) quotas;
     const struct job_plan *plans; /* by gang */
@@ -169,6 +177,10 @@ typedef VEC(struct quota_holder) holder_list;
 typedef VEC(struct quota) quota_list;
 void build_cohort_trees(struct arena *arena, holder_list *holders, quota_list *quotas,
                         struct kueue_setup *setup);
+
+/* stop_policies.c: call it once the queues of both kinds are read. */
+void read_stop_changes(struct decoder *decoder, struct kueue_setup *setup, const struct trace *trace,
+                       const struct resolved_queues *resolved);
 
 /* job_plans.c */
 void plan_jobs(const struct component_reading *reading, struct kueue_setup *setup, const struct trace *trace,

@@ -11,6 +11,7 @@ void kueue_init(struct kueue *kueue, const struct kueue_setup *setup, const stru
     kueue->queues = ARENA_NEW(&kueue->arena, struct queue_state, setup->queues.len);
     kueue->entries = ARENA_NEW(&kueue->arena, struct cycle_entry, setup->queues.len);
     kueue->local_usage = ARENA_NEW(&kueue->arena, struct local_usage, setup->local_queues.len);
+    kueue->stops = ARENA_NEW(&kueue->arena, enum stop_policy, setup->queues.len + setup->local_queues.len);
     kueue->awaits_requeue = ARENA_NEW(&kueue->arena, bool, setup->holders.len);
     for (size_t queue = 0; queue < setup->queues.len; queue++)
         kueue->queues[queue].preemptor = NONE;

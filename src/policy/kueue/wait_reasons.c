@@ -125,15 +125,13 @@ bool explain_if_inadmissible(struct kueue *kueue, uint32_t id)
 {
     const struct job *job = &kueue->jobs.at[id];
     const struct kueue_terms *terms = &gang_of(kueue, id)->kueue;
-    const struct local_queue *local =
-        job->plan.local_queue == NONE ? NULL : &kueue->setup->local_queues.at[job->plan.local_queue];
     struct reason reason = quota_reason(kueue, id);
     struct text why = { 0 };
-    if (queue_of(kueue, id)->stop)
+    if (cluster_stop_of(kueue, id))
         text_format(&why, "queue %s admits nothing, because of its stopPolicy", reason.detail);
-    else if (local && local->stop)
+    else if (local_stop_of(kueue, id))
         text_format(&why, "LocalQueue %s admits nothing, because of its stopPolicy",
-                    catalog_text(kueue->catalog, local->name));
+                    catalog_text(kueue->catalog, kueue->setup->local_queues.at[job->plan.local_queue].name));
     else if (job->plan.namespace_excluded)
         text_format(&why, "queue %s has a namespaceSelector that leaves out the job's namespace",
                     reason.detail);

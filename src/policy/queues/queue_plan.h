@@ -27,6 +27,7 @@ struct planned_queue {
     json_t *spec;
     bool used;    /* by some gang */
     bool assumed; /* no manifest defines the queue */
+    bool is_of_policy;
 };
 
 struct queue_plan {

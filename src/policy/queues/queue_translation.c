@@ -147,11 +147,12 @@ static bool has_cluster_queue(const struct queue_plan *plan, sym name)
 static void become_cluster_queue(struct queue_plan *plan, struct translation *to, json_t *covered)
 {
     struct planned_queue *queue = to->queue;
-    notes_count(&plan->policy->notes, NOTE_GUESS, "",
-                "the queue %s %s a ClusterQueue in the cohort \"" TRANSLATED "\" with %s",
-                catalog_text(plan->decoder->catalog, queue->name),
-                queue->assumed ? "is modelled as" : "is translated from a Volcano Queue to",
-                text_string(&to->line));
+    if (queue->used)
+        notes_count(&plan->policy->notes, NOTE_GUESS, "",
+                    "the queue %s %s a ClusterQueue in the cohort \"" TRANSLATED "\" with %s",
+                    catalog_text(plan->decoder->catalog, queue->name),
+                    queue->assumed ? "is modelled as" : "is translated from a Volcano Queue to",
+                    text_string(&to->line));
     json_decref(queue->spec);
     queue->kind = QUEUE_CLUSTER;
     queue->spec =

@@ -82,7 +82,7 @@ static void add(struct queue_plan *plan, const struct manifest *manifest)
     vec_push(plan->queues, (struct planned_queue){ manifest->kind, manifest->namespace, manifest->name,
                                                    manifest->annotations,
                                                    json_is_object(spec) ? json_incref(spec) : json_object(),
-                                                   false, !manifest->body });
+                                                   false, !manifest->body, false });
     json_decref(body);
 }
 
@@ -96,6 +96,19 @@ static bool policy_defines(const struct queue_plan *plan, enum queue_kind kind, 
     return false;
 }
 
+/* Kueue's model follows changes to stopPolicy, so those do not count. */
+static bool differ(const struct catalog *catalog, sym first, sym second)
+{
+    json_t *a = json_loads(catalog_text(catalog, first), 0, NULL);
+    json_t *b = json_loads(catalog_text(catalog, second), 0, NULL);
+    json_object_del(json_object_get(a, "spec"), "stopPolicy");
+    json_object_del(json_object_get(b, "spec"), "stopPolicy");
+    bool are_equal = first == second || json_equal(a, b);
+    json_decref(a);
+    json_decref(b);
+    return !are_equal;
+}
+
 static void collect(struct queue_plan *plan)
 {
     const struct history *history = &plan->trace->history;
@@ -103,6 +116,8 @@ static void collect(struct queue_plan *plan)
     for (const struct manifest *each = policy_component(plan->policy, &queues_component); each;
          each = each->earlier)
         add(plan, each);
+    EACH (queue, plan->queues)
+        queue->is_of_policy = true;
     struct map bodies = { 0 };
     for (size_t i = history->versions.len; i-- > 0;) {
         const struct write *write = history->versions.at[i].write;
@@ -114,7 +129,7 @@ static void collect(struct queue_plan *plan)
                                           write->annotations, NULL });
             uint64_t key = (uint64_t)(find(plan, kind, write->namespace, write->name) - plan->queues.at);
             notes_add(&plan->policy->notes, NOTE_GUESS,
-                      map_get(&bodies, key) && map_get(&bodies, key) != write->body,
+                      map_get(&bodies, key) && differ(catalog, (sym)map_get(&bodies, key), write->body),
                       catalog_text(catalog, write->name),
                       "changes to queues are not followed: podsim uses each queue's last version for the "
                       "whole run; to use another version, put its manifest in the policy");
@@ -249,10 +264,11 @@ struct resolved_queues resolve_queues(const struct component_reading *reading, s
     VEC(struct queue_object) objects = { 0 };
     EACH (queue, plan.queues) {
         if (queue->kind == native || (queue->kind != QUEUE_VOLCANO && dialect == DIALECT_KUEUE))
-            vec_push(objects, (struct queue_object){
-                                  kinds[queue->kind].kind, queue->name,
-                                  decode_intern(plan.decoder, json_pack("{sO}", "spec", queue->spec)),
-                                  queue->annotations, queue->namespace, queue->assumed });
+            vec_push(objects,
+                     (struct queue_object){
+                         kinds[queue->kind].kind, queue->name,
+                         decode_intern(plan.decoder, json_pack("{sO}", "spec", queue->spec)),
+                         queue->annotations, queue->namespace, queue->is_of_policy, queue->assumed });
         json_decref(queue->spec);
     }
     arena_keep(&trace->catalog.arena, resolved.objects, objects);

@@ -19,7 +19,8 @@ struct queue_object {
     sym body;        /* JSON with the object's `spec`, whose fields have not been checked */
     sym annotations; /* JSON, or empty */
     sym namespace;
-    bool is_assumed; /* no manifest defines it */
+    bool is_of_policy; /* and not of the input */
+    bool is_assumed;   /* no manifest defines it */
 };
 
 struct resolved_queues {
