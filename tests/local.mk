@@ -1,7 +1,7 @@
 tests_libsupport_a_SOURCES = \
 	%D%/support/audit_scenario.h \
 	%D%/support/descheduler_scenario.h \
-	%D%/support/gang_scenario.h \
+	%D%/support/gang_scenario.h %D%/support/kueue_scenario.h \
 	%D%/support/properties.c \
 	%D%/support/properties.h \
 	%D%/support/random_scenario.c \
@@ -23,6 +23,7 @@ c_tests = \
 	%D%/property/test_descheduler \
 	%D%/property/test_gates \
 	%D%/property/test_karpenter \
+	%D%/property/test_kueue_trees \
 	%D%/property/test_lifecycle \
 	%D%/property/test_upgrades \
 	%D%/property/test_operators \
@@ -71,6 +72,9 @@ c_tests = \
 	%D%/unit/policy/kube/test_scheduler \
 	%D%/unit/policy/kube/test_volumes \
 	%D%/unit/policy/kueue/test_kueue \
+	%D%/unit/policy/kueue/test_lifetimes \
+	%D%/unit/policy/kueue/test_sharing \
+	%D%/unit/policy/kueue/test_topology \
 	%D%/unit/policy/queues/test_queues \
 	%D%/unit/policy/test_causes \
 	%D%/unit/policy/test_declarations \
@@ -113,6 +117,7 @@ command_tests = \
 	%D%/cli/gpus.test \
 	%D%/cli/inputs.test \
 	%D%/cli/koordinator_guide.test \
+	%D%/cli/kueue_cases.test \
 	%D%/cli/lesson.test \
 	%D%/cli/lifecycle.test \
 	%D%/cli/survive.test \
@@ -155,6 +160,7 @@ command_tests = \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
 	%D%/fidelity/karpenter.test \
+	%D%/fidelity/kueue.test \
 	%D%/fidelity/lifecycle.test \
 	%D%/fidelity/pod_autoscalers.test \
 	%D%/fidelity/prometheus.test \

@@ -141,7 +141,7 @@ static void check_usage_at(const struct run *run, const struct run_pod *pod, con
     int pool = 0;
     EACH (other, run->pods)
         if (other->shape->spec->node_rules == pod->shape->spec->node_rules &&
-            starts[other - run->pods.at] <= now && other->ended > now)
+            starts[other - run->pods.at] <= now && MIN(other->stopping, other->ended) > now)
             used[catalog_text(catalog, run->gangs[other->member.gang].queue)[1] - '0'] +=
                 (int)(amount_of(other->shape->spec->requests->needs, RESOURCE_CPU) / 1000);
     for (int queue = 0; queue < QUEUES - 1; queue++) {

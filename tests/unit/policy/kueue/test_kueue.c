@@ -1,39 +1,7 @@
 /* Kueue: quotas, cohorts, flavors, order, preemption, waitForPodsReady, and queues that it would refuse. */
-#include "tests/support/gang_scenario.h"
+#include "tests/support/kueue_scenario.h"
 
 /* clang-format off */
-/* These tests are of decisions, so Kueue learns of freed quota at once.  test_timing.c covers its delays. */
-#define AT_ONCE "kueue.requeuePeriod: 0s, kueue.jobStatusDelay: 0s"
-#define KUEUE POLICY("use: [kueue], settings: {" AT_ONCE "}")
-#define CONFIGURATION(version, body) \
-    "---\n{apiVersion: config.kueue.x-k8s.io/" version ", kind: Configuration, " body "}\n"
-#define WAITING(fields) CONFIGURATION("v1beta1", "waitForPodsReady: {enable: true" fields "}")
-#define FLAVOR(name, spec) KUEUE_OBJECT("ResourceFlavor", name, "", spec)
-#define QUOTA(flavor, cpu) "{name: " flavor ", resources: [{name: cpu, nominalQuota: " cpu "}]}"
-#define CLUSTER_QUEUE(name, spec) \
-    KUEUE_OBJECT("ClusterQueue", name, "", spec) \
-    KUEUE_OBJECT("LocalQueue", "to-" name, "", "clusterQueue: " name)
-#define QUEUE_OF(name, flavors, more) \
-    CLUSTER_QUEUE(name, \
-        "namespaceSelector: {}, resourceGroups: [{coveredResources: [cpu], flavors: [" flavors "]}]" more)
-#define QUEUE(name, cpu, more) QUEUE_OF(name, QUOTA("f", cpu), more)
-#define MEMBER(name, cpu, more) QUEUE(name, cpu, ", cohort: all" more)
-#define TO(queue) LABELS("kueue.x-k8s.io/queue-name: to-" queue)
-#define JOB_WITH(name, queue, pods, at, more) \
-    OBJ("Job", name, TO(queue) AT(at), \
-        ", spec: {parallelism: " pods ", completions: " pods ", " TEMPLATE("1", LASTS("100s"), more) "}")
-#define JOB(name, queue, pods, at) JOB_WITH(name, queue, pods, at, "")
-#define RANKED(name, queue, pods, at, priority) JOB_WITH(name, queue, pods, at, ", priority: " priority)
-#define ROOMY NODE("n", "99", "", "") FLAVOR("f", "")
-#define PREEMPTS(rules) ", preemption: {" rules "}"
-#define WARNINGS "SELECT count, text FROM notes WHERE kind = 'warning'"
-#define WAIT_REASON(job) \
-    "SELECT cause, detail, message FROM job_causes WHERE name = '" job "' ORDER BY seconds DESC LIMIT 1"
-#define STARTS "SELECT job, round(min(scheduled_s)) FROM pods GROUP BY 1"
-#define EVICTED \
-    "SELECT job, cause, count(*) FROM evictions JOIN (SELECT pod_id, job FROM pods) USING (pod_id) " \
-    "GROUP BY 1, 2"
-#define NODES_USED "SELECT DISTINCT job, node FROM pods ORDER BY 1, 2"
 #define TWO_POOLS(spot) \
     NODE("cheap", "99", LABELS("pool: spot"), "") NODE("dear", "99", LABELS("pool: own"), "") \
     FLAVOR("spot", "nodeLabels: {pool: spot}" spot) FLAVOR("own", "nodeLabels: {pool: own}")
@@ -328,18 +296,18 @@ static const struct scenario preemption[] = {
       .policy = KUEUE,
       .sql = EVICTED,
       .expected = "" },
-    { .name = "the preemptor waits for its victims to stop",
+    { .name = "a Job gives back its quota as its pods begin to stop",
       .input = LENT("reclaimWithinCohort: Any", "0"),
       .policy = POLICY("use: [kueue], settings: {pods.stopDelay: 7s}"),
       .sql = "SELECT round(placed_s) FROM jobs WHERE name = 'c'",
-      .expected = "17" },
+      .expected = "10" },
 };
 
 #define CRAMPED NODE("n", "2", "", "") FLAVOR("f", "") QUEUE("q", "9", "") JOB("a", "q", "3", "0s")
 static const struct scenario readiness[] = {
     { .name = "without waitForPodsReady a job may run in part for ever",
       .input = CRAMPED,
-      .policy = KUEUE,
+      .policy = CONFIGURATION("v1beta2", "featureGates: {DisableWaitForPodsReady: true}"),
       .sql = "SELECT count(node), (SELECT count(*) FROM evictions) FROM pods",
       .expected = "2 0" },
     { .name = "with waitForPodsReady the job is evicted, backs off, and the run ends",
@@ -372,7 +340,7 @@ static const struct scenario readiness[] = {
       .policy = WAITING(", blockAdmission: false"),
       .sql = "SELECT round(min(created_s)) FROM pods WHERE job = 'b'",
       .expected = "1" },
-    { .name = "in v1beta2 the presence of the section enables waitForPodsReady",
+    { .name = "in v1beta2 waitForPodsReady needs no `enable`",
       .input = CRAMPED,
       .policy = CONFIGURATION("v1beta2", "waitForPodsReady: {timeout: 10s}"),
       .sql = TIMEOUTS,
@@ -431,28 +399,26 @@ static const struct scenario warnings[] = {
       .policy = KUEUE,
       .sql = WARNINGS,
       .expected = "" },
-    { .name = "a topology request",
-      .input = ROOMY QUEUE("q", "4", "")
-               OBJ("Job", "a", TO("q"),
+    { .name = "a topology request in a queue that podsim has guessed",
+      .input = NODE("n", "9", "", "")
+               OBJ("Job", "a", "",
                    ", spec: {"
                    TEMPLATE("1", WITH("podsim/duration: 1s, kueue.x-k8s.io/podset-required-topology: rack"),
                             "") "}"),
       .policy = KUEUE,
-      .sql = WARNINGS " AND text LIKE '%topology%'",
-      .expected = "1 gangs ask for a topology (Kueue's topology-aware scheduling), "
-                  "which podsim does not model" },
-    { .name = "fields of queues and flavors",
+      .sql = "SELECT count(node), (SELECT count(*) FROM notes WHERE text LIKE 'jobs ask for a topology%') FROM pods",
+      .expected = "1 1" },
+    { .name = "a missing Topology, and admission checks without a delay",
       .input = NODE("n", "9", "", "") FLAVOR("f", "topologyName: t") QUEUE("q", "4", ", admissionChecks: [c]")
                JOB("a", "q", "1", "0s"),
       .policy = KUEUE,
-      .sql = WARNINGS,
-      .expected = "1 ClusterQueues have the field admissionChecks, which is not modelled and is ignored; "
-                  "1 ResourceFlavors have the field topologyName, which is not modelled and is ignored" },
+      .sql = "SELECT example FROM notes WHERE kind = 'warning' ORDER BY 1",
+      .expected = "Topology t; admissionChecks default/a" },
     { .name = "fields of the Configuration",
       .input = ROOMY QUEUE("q", "4", "") JOB("a", "q", "1", "0s"),
-      .policy = CONFIGURATION("v1beta1", "health: {healthProbeBindAddress: x}, fairSharing: {enable: true}"),
+      .policy = CONFIGURATION("v1beta1", "health: {healthProbeBindAddress: x}, resources: {transformations: [{input: a}]}"),
       .sql = WARNINGS,
-      .expected = "1 Kueue Configurations have the field fairSharing, which is not modelled and is ignored" },
+      .expected = "1 Kueue Configurations have the field transformations, which is not modelled and is ignored" },
 };
 
 static const struct policy_mistake refusals[] = {
