@@ -113,6 +113,7 @@ command_tests = \
 	%D%/cli/fit.test \
 	%D%/cli/fit_agrees.test \
 	%D%/cli/fit_apply.test \
+	%D%/cli/fit_charts.test \
 	%D%/cli/fit_reports.test \
 	%D%/cli/gpus.test \
 	%D%/cli/inputs.test \
@@ -121,7 +122,9 @@ command_tests = \
 	%D%/cli/lesson.test \
 	%D%/cli/lifecycle.test \
 	%D%/cli/survive.test \
+	%D%/cli/survive_snapshots.test \
 	%D%/cli/upgrade.test \
+	%D%/cli/upgrade_snapshots.test \
 	%D%/cli/limits.test \
 	%D%/cli/log_cases.test \
 	%D%/cli/log_formats.test \

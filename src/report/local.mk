@@ -6,6 +6,7 @@ libpodsim_a_SOURCES += \
 	%D%/fit/fit_report.h \
 	%D%/fit/fit_text.c \
 	%D%/fit/sentences.c %D%/fit/sentences.h \
+	%D%/fit/verdict.c %D%/fit/verdict.h \
 	%D%/lesson/arrivals.c %D%/lesson/arrivals.h \
 	%D%/lesson/frame_text.c %D%/lesson/frame_text.h \
 	%D%/lesson/lesson.c %D%/lesson/lesson.h \
@@ -42,6 +43,7 @@ libpodsim_a_SOURCES += \
 	%D%/text/comparison.c %D%/text/comparison.h \
 	%D%/text/difference_tables.c %D%/text/difference_tables.h \
 	%D%/text/disruptions.c %D%/text/disruptions.h \
+	%D%/text/drain_history.c %D%/text/drain_history.h \
 	%D%/text/drains.c %D%/text/drains.h \
 	%D%/text/events.c %D%/text/events.h \
 	%D%/text/explanation.c %D%/text/explanation.h \
