@@ -136,10 +136,10 @@ static struct gang_tags read_tags(const struct metadata *metadata)
     read_group(metadata, &tags);
     read_times(metadata, &tags);
     tags.role = symbol(metadata, first_tag(metadata, "volcano.sh/task-spec", YUNIKORN "task-group-name"));
-    tags.local_queue = *tag(metadata, KUEUE "queue-name");
-    tags.queue =
-        symbol(metadata, first_tag(metadata, KUEUE "queue-name", "podsim/queue", "volcano.sh/queue-name",
-                                   "scheduling.volcano.sh/queue-name", YUNIKORN "queue"));
+    tags.local_queue = *first_tag(metadata, KUEUE "queue-name", KUEUE "local-queue-name");
+    tags.queue = symbol(metadata, first_tag(metadata, KUEUE "queue-name", KUEUE "local-queue-name",
+                                            "podsim/queue", "volcano.sh/queue-name",
+                                            "scheduling.volcano.sh/queue-name", YUNIKORN "queue"));
     if (!tags.queue && tags.source == GANG_YUNIKORN)
         tags.queue = symbol(metadata, tag(metadata, "queue"));
     tags.priority_class = symbol(metadata, tag(metadata, KUEUE "priority-class"));

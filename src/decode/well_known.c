@@ -19,7 +19,7 @@ static const char annotations[] =
     "kueue.x-k8s.io/podset-required-topology kueue.x-k8s.io/podset-preferred-topology "
     "kueue.x-k8s.io/podset-slice-required-topology kueue.x-k8s.io/podset-group-name "
     "kueue.x-k8s.io/podset-slice-required-topology-constraints kueue.x-k8s.io/admission-gated-by "
-    "kueue.x-k8s.io/job-completions-equal-parallelism "
+    "kueue.x-k8s.io/job-completions-equal-parallelism kueue.x-k8s.io/local-queue-name "
     "kueue.x-k8s.io/podset-unconstrained-topology kueue.x-k8s.io/elastic-job yunikorn.apache.org/app-id "
     "yunikorn.apache.org/queue yunikorn.apache.org/task-groups yunikorn.apache.org/task-group-name "
     "yunikorn.apache.org/placeholder yunikorn.apache.org/schedulingPolicyParameters "

@@ -179,6 +179,7 @@ libpodsim_a_SOURCES += \
 	%D%/kueue/elastic.c \
 	%D%/kueue/entry_order.c \
 	%D%/kueue/flavors.c \
+	%D%/kueue/found_workloads.c \
 	%D%/kueue/gates.c \
 	%D%/kueue/job_plans.c \
 	%D%/kueue/jobs.c \
@@ -192,6 +193,7 @@ libpodsim_a_SOURCES += \
 	%D%/kueue/stop_policies.c \
 	%D%/kueue/variants.c \
 	%D%/kueue/wait_reasons.c \
+	%D%/kueue/workload_status.c %D%/kueue/workload_status.h \
 	%D%/kueue/preemption/classical.c \
 	%D%/kueue/preemption/fair.c \
 	%D%/kueue/preemption/victim_search.h \

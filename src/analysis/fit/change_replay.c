@@ -1,5 +1,7 @@
 #include "analysis/fit/change_replay.h"
 
+#include "policy/kueue/kueue.h"
+
 int change_replay_build(struct change_replay *replay, const struct replay_setup *setup,
                         const struct trace *source, const write_list *writes, usec until)
 {
@@ -18,14 +20,6 @@ static bool needs_volcano(const struct trace *trace)
             if (part->shape && part->shape->spec->scheduler == volcano)
                 return true;
     }
-    return false;
-}
-
-static bool needs_kueue(const struct trace *trace)
-{
-    EACH (gang, trace->demand.gangs)
-        if (gang->local_queue && catalog_count(&trace->catalog, KIND_KUEUE_CLUSTER_QUEUE))
-            return true;
     return false;
 }
 
@@ -48,7 +42,7 @@ static bool load_policy(struct change_replay *replay, const struct replay_setup 
         (!load_with(replay, setup, ",gang") ||
          (!replay->policy->places_by_kube && !load_with(replay, setup, ",default"))))
         return false;
-    return !needs_kueue(replay->trace) || load_with(replay, setup, ",kueue");
+    return !kueue_is_in_use(replay->trace) || load_with(replay, setup, ",kueue");
 }
 
 struct watch {

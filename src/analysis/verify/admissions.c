@@ -101,16 +101,42 @@ static bool is_leaving(const struct admission_walk *walk, const struct workload_
 }
 
 /* The model must choose this victim, and no victim that the real Kueue spared. */
-static bool preempts_as_recorded(struct admission_walk *walk, const struct workload_change *change,
-                                 uint32_t preemptor)
+static bool chooses_victim(struct admission_walk *walk, const struct workload_change *change,
+                           uint32_t preemptor)
 {
-    if (walk->kueue.jobs.at[preemptor].phase != JOB_PENDING)
-        return false;
     const struct cycle_entry *entry = decide(walk, preemptor, NULL);
     EACH (victim, entry->victims)
         if (!is_leaving(walk, change, *victim))
             return false;
     return index_vec_has(&entry->victims, change->job);
+}
+
+/* Kueue knows the times of admissions only to the second, and breaks ties by UID, which is random.  With
+ * `favoured`, the ties go as that preemption shows.  With NULL, the exact times apply again. */
+static void set_admission_order(struct admission_walk *walk, const struct workload_change *favoured)
+{
+    for (size_t queue = 0; queue < walk->kueue.setup->queues.len; queue++) {
+        EACH (job, walk->kueue.queues[queue].admitted) {
+            const struct workload_status *status = walk->statuses[*job];
+            walk->kueue.jobs.at[*job].admitted =
+                favoured && status->stated_admitted != NEVER
+                    ? status->stated_admitted - walk->trace->origin + is_leaving(walk, favoured, *job)
+                    : status->admitted;
+        }
+    }
+}
+
+static bool preempts_as_recorded(struct admission_walk *walk, const struct workload_change *change,
+                                 uint32_t preemptor)
+{
+    if (walk->kueue.jobs.at[preemptor].phase != JOB_PENDING)
+        return false;
+    if (chooses_victim(walk, change, preemptor))
+        return true;
+    set_admission_order(walk, change);
+    bool matches = chooses_victim(walk, change, preemptor);
+    set_admission_order(walk, NULL);
+    return matches;
 }
 
 static uint64_t check_preemption(struct admission_walk *walk, const struct workload_change *change)
@@ -279,7 +305,11 @@ void verify_admissions(const struct policy *policy, const struct trace *trace, s
                        struct notes *notes)
 {
     const struct kueue_setup *setup = policy_component(policy, &kueue_component);
-    if (!setup || catalog_count(&trace->catalog, KIND_KUEUE_WORKLOAD) == 0)
+    size_t workloads = catalog_count(&trace->catalog, KIND_KUEUE_WORKLOAD);
+    if (!setup)
+        notes_add(notes, NOTE_WARNING, (int64_t)workloads, "",
+                  "Workloads are not checked, as the policy lacks Kueue; give Kueue's Configuration with -p");
+    if (!setup || workloads == 0)
         return;
     struct admission_walk walk = { .trace = trace, .out = out };
     struct cluster *cluster = cluster_create(&trace->catalog, trace->demand.pvcs.at, TOPOLOGY_COUNTS_KEPT);

@@ -12,6 +12,7 @@ struct workload_status {
     bool is_readable; /* the policy has its flavors, and the input has its nodes */
     int32_t priority, min_count;
     usec admitted;
+    usec stated_admitted; /* by its QuotaReserved condition, in whole seconds since 1970; or NEVER */
     struct set_state *sets;
     SPAN(struct placement) placements; /* by pod set, and then in the recorded order */
 };

@@ -252,7 +252,9 @@ int capture_object(struct reader *reader, struct write *write, struct value obje
         if (kind_is_workload(kind))
             capture_workload(reader, write, object);
         if (kind == KIND_KUEUE_WORKLOAD)
-            write->nominated = decode_preemptor(decoder, object);
+            decode_workload_conditions(decoder, write, object);
+        if (kind == KIND_KUEUE_CLUSTER_QUEUE)
+            write->status_replicas = decode_workload_count(object);
     }
     capture_autoscaler_flags(decoder, write, object);
     if (!decoder->failed)

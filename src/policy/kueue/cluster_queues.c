@@ -312,7 +312,7 @@ static void add_queue(struct reader *reader, const struct queue_object *object)
     struct decoder *decoder = reader->decoder;
     struct value spec = read_spec(reader, object, queue_fields, "ClusterQueues");
     sym cohort = decode_symbol(decoder, spec, *text_at(spec, "cohortName") ? "cohortName" : "cohort");
-    struct cluster_queue queue = { object->name, .has_cohort = cohort };
+    struct cluster_queue queue = { object->name, .has_cohort = cohort, .is_of_policy = object->is_of_policy };
     uint32_t holder = (uint32_t)reader->queues.len;
     link_holder(reader, holder, cohort, spec);
     read_checks(reader, &queue, spec);
@@ -354,6 +354,24 @@ static void read_each(struct reader *reader, const struct resolved_queues *resol
     }
 }
 
+/* Both kinds of fair sharing are switched on in the Configuration, which a snapshot does not include. */
+static void note_missing_sections(const struct reader *reader, const struct kueue_setup *setup)
+{
+    struct notes *notes = &reader->reading->policy->notes;
+    EACH (queue, reader->queues) {
+        const char *name = catalog_text(reader->catalog, queue->name);
+        notes_add(notes, NOTE_WARNING,
+                  reader->holders.at[queue - reader->queues.at].weight != 1 && !setup->fair_sharing.enabled,
+                  name,
+                  "ClusterQueues have a fairSharing.weight, but the policy's Kueue has no fair sharing; if "
+                  "yours has, give its Configuration with -p");
+        notes_add(notes, NOTE_WARNING, queue->orders_by_usage && !setup->admission_fair_sharing.interval,
+                  name,
+                  "ClusterQueues ask for admission fair sharing, but the policy's Kueue has none; if yours "
+                  "has, give its Configuration with -p");
+    }
+}
+
 void read_cluster_queues(const struct component_reading *reading, struct kueue_setup *setup,
                          const struct resolved_queues *resolved)
 {
@@ -366,6 +384,7 @@ void read_cluster_queues(const struct component_reading *reading, struct kueue_s
     read_each(&reader, resolved, "Cohort", add_cohort);
     reader.reads_queues = true;
     read_each(&reader, resolved, "ClusterQueue", add_queue);
+    note_missing_sections(&reader, setup);
     EACH (queue, reader.queues) {
         setup->has_topology |= queue->has_topology;
         queue->orders_by_usage &= setup->admission_fair_sharing.interval > 0;

@@ -282,6 +282,14 @@ static void join(const void *state, const struct policy *policy, struct engine *
     engine_add_controller(engine, kueue_create(engine, state));
 }
 
+bool kueue_is_in_use(const struct trace *trace)
+{
+    EACH (gang, trace->demand.gangs)
+        if (gang->local_queue)
+            return catalog_count(&trace->catalog, KIND_KUEUE_CLUSTER_QUEUE) > 0;
+    return false;
+}
+
 void kueue_note_absence(struct policy *policy, const struct trace *trace)
 {
     if (policy->recorded || policy_component(policy, &kueue_component))

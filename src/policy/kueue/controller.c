@@ -49,7 +49,10 @@ static bool admit_gang(struct controller *self, uint32_t id)
     job->has_ended = false;
     job->priority = gang_of(kueue, id)->priority;
     job->queued = engine_now(kueue->engine);
-    job_submit(kueue, id);
+    if (job->plan.found && job->admissions == 0)
+        job_resume_found(kueue, id);
+    else
+        job_submit(kueue, id);
     plan_wake(kueue);
     return false;
 }

@@ -35,6 +35,17 @@ struct set_state {
     struct flavor_choice flavors;
 };
 
+/* A gang's Workload as a snapshot shows it.  Its times are before the trace's start, and so not positive. */
+struct found_workload {
+    usec queued;
+    usec executed; /* in all its admissions so far */
+    /* The rest applies only if it holds quota. */
+    bool has_quota, awaits_checks;
+    usec admitted;
+    const struct set_state *sets;
+    SPAN(struct placement) placements; /* empty if they are not known */
+};
+
 /* These count from when the controller's `progress` became `counted_at`. */
 struct recent_counts {
     int32_t timeouts, preemptions;
@@ -228,7 +239,8 @@ void job_set_timer(struct kueue *kueue, uint32_t job, usec when);
 void job_delay(struct kueue *kueue, uint32_t job, enum delayed_kind kind, uint32_t set, usec delay);
 void job_submit(struct kueue *kueue, uint32_t job);
 void job_admit(struct kueue *kueue,
-               const struct cycle_entry *entry); /* uses the flavors in the job's `sets` */
+               const struct cycle_entry *entry);          /* uses the flavors in the job's `sets` */
+void job_resume_found(struct kueue *kueue, uint32_t job); /* admit or submit it, as its plan's `found` says */
 void job_admit_as_found(struct kueue *kueue, uint32_t job, uint32_t pod);
 void job_start(struct kueue *kueue, uint32_t job, usec when);
 void job_recharge(struct kueue *kueue, uint32_t job); /* after a change to its number of pods */

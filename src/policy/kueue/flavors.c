@@ -105,6 +105,8 @@ static bool is_better(const struct cluster_queue *queue, struct flavor_result a,
 {
     if (a.fit == FIT_NEVER || b.fit == FIT_NEVER)
         return a.fit != FIT_NEVER;
+    if ((a.fit == FIT_AFTER_WAITING) != (b.fit == FIT_AFTER_WAITING))
+        return b.fit == FIT_AFTER_WAITING;
     bool by_borrowing = queue->prefers_preemption ? a.borrowing != b.borrowing : a.fit == b.fit;
     return by_borrowing ? a.borrowing < b.borrowing : a.fit > b.fit;
 }

@@ -113,21 +113,29 @@ void gates_forget_pod(struct kueue *kueue, uint32_t pod)
         vec_push(kueue->touched, id);
 }
 
-/* A pod that was running when the trace began shows a part of its job's placements. */
-static void adopt(struct kueue *kueue, uint32_t id, uint32_t pod, uint32_t node)
+/* The placement that a running pod takes.  If no Workload has shown it, it is added. */
+static uint32_t placement_of_found(struct kueue *kueue, uint32_t id, struct placement found)
 {
     struct job *job = &kueue->jobs.at[id];
+    EACH (known, job->placements)
+        if (known->set == found.set && known->taken < known->count &&
+            topology_same_domain(&kueue->topology, found.flavor, known->node, found.node))
+            return (uint32_t)(known - job->placements.at);
+    vec_push(job->placements, found);
+    topology_usage_apply(&kueue->topology, &(placements){ &found, 1, 1 }, 1);
+    return (uint32_t)job->placements.len - 1;
+}
+
+/* The pod was running when the trace began. */
+static void adopt(struct kueue *kueue, uint32_t id, uint32_t pod, uint32_t node)
+{
     uint32_t set = set_of(kueue, id, pod);
     struct placement found = {
-        topology_flavor_of(kueue, id, set), job->plan.sets.at[set].spec->requests, set, node, 1, 0
+        topology_flavor_of(kueue, id, set), plan_of(kueue, id)->sets.at[set].spec->requests, set, node, 1, 0
     };
-    if (found.flavor) {
-        vec_push(job->placements, found);
-        topology_usage_apply(&kueue->topology, &(placements){ &found, 1, 1 }, 1);
-    }
     if (found.flavor || job_is_elastic(kueue, id))
         count_past_gate(kueue, manage(kueue, pod, id),
-                        found.flavor ? (uint32_t)job->placements.len - 1 : NONE);
+                        found.flavor ? placement_of_found(kueue, id, found) : NONE);
 }
 
 static void forget(struct kueue *kueue, const struct managed_pod *managed)

@@ -71,6 +71,23 @@ static bool is_excluded(const struct catalog *catalog, const struct kueue_setup 
     return false;
 }
 
+static bool queue_covers(const struct cluster_queue *queue, uint32_t resource)
+{
+    EACH (group, queue->groups)
+        if (group_covers(group, resource))
+            return true;
+    return false;
+}
+
+/* The resource `pods` counts only if the queue has a quota for it. */
+static bool may_be_uncovered(const struct kueue_setup *setup, uint32_t resource)
+{
+    EACH (unchecked, setup->unchecked_resources)
+        if (*unchecked == resource)
+            return true;
+    return resource == RESOURCE_PODS || setup->ignores_undeclared;
+}
+
 static const uint64_t *usable_flavors(struct arena *arena, const struct cluster_queue *queue,
                                       const struct pod_set *set)
 {
@@ -85,7 +102,6 @@ static const uint64_t *usable_flavors(struct arena *arena, const struct cluster_
     return flavors;
 }
 
-/* The resource `pods` counts only if the queue has a quota for it. */
 struct pod_set plan_pod_set(struct catalog *catalog, const struct kueue_setup *setup,
                             const struct cluster_queue *queue, const struct pod_spec *spec,
                             struct topology_request topology)
@@ -95,14 +111,11 @@ struct pod_set plan_pod_set(struct catalog *catalog, const struct kueue_setup *s
     if (topology.mode == TOPOLOGY_NONE && queue->has_only_topology)
         set.topology.mode = TOPOLOGY_UNCONSTRAINED;
     EACH (need, spec->requests->needs) {
-        bool covered = false;
         if (is_excluded(catalog, setup, need->resource))
             continue;
-        EACH (group, queue->groups)
-            covered |= group_covers(group, need->resource);
-        if (covered)
+        if (queue_covers(queue, need->resource))
             vec_push(needs, *need);
-        else if (need->resource != RESOURCE_PODS && set.uncovered == NONE && !setup->ignores_undeclared)
+        else if (set.uncovered == NONE && !may_be_uncovered(setup, need->resource))
             set.uncovered = need->resource;
     }
     arena_keep(&catalog->arena, set.needs, needs);
@@ -248,6 +261,35 @@ static struct pod_set *plan_job(struct planner *planner, const struct gang *gang
     return plan_sets(planner, gang, plan);
 }
 
+/* If the real Kueue admitted a job that asks for a resource without quota, then its Configuration, which the
+ * policy may lack, exempts that resource. */
+static void infer_unchecked_resources(const struct planner *planner, struct kueue_setup *setup,
+                                      const struct trace *trace, const sym *queue_names)
+{
+    struct map admitted = recorded_admissions(trace);
+    index_vec resources = { 0 };
+    EACH (gang, trace->demand.gangs) {
+        uint32_t queue = map_index(&planner->queue_by_name, queue_names[gang - trace->demand.gangs.at]);
+        if (queue == NONE || setup->queues.at[queue].is_of_policy ||
+            !map_get(&admitted, key_pair(gang->namespace, gang->name)))
+            continue;
+        EACH (part, gang->parts)
+            EACH (need, part->shape->spec->requests->needs)
+                if (!queue_covers(&setup->queues.at[queue], need->resource) &&
+                    !may_be_uncovered(setup, need->resource) &&
+                    !is_excluded(planner->catalog, setup, need->resource) &&
+                    !index_vec_has(&resources, need->resource))
+                    vec_push(resources, need->resource);
+    }
+    EACH (resource, resources)
+        notes_add(&planner->reading->policy->notes, NOTE_GUESS, 1,
+                  catalog_resource_name(planner->catalog, *resource),
+                  "resources are taken to need no quota, as Kueue admitted jobs that ask for them to queues "
+                  "that have none; give Kueue's Configuration with -p");
+    arena_keep(&planner->catalog->arena, setup->unchecked_resources, resources);
+    map_release(&admitted);
+}
+
 void plan_jobs(const struct component_reading *reading, struct kueue_setup *setup, const struct trace *trace,
                const struct resolved_queues *resolved)
 {
@@ -261,9 +303,11 @@ void plan_jobs(const struct component_reading *reading, struct kueue_setup *setu
     EACH (step, demand->steps)
         if (step->type == STEP_PUT && step->object->kind == KIND_NAMESPACE)
             map_set(&planner.namespace_labels, step->object->name, step->object->labels->text);
+    infer_unchecked_resources(&planner, setup, trace, resolved->queue_of);
     for (size_t id = 0; id < demand->gangs.len; id++)
         sets[id] = plan_job(&planner, &demand->gangs.at[id], resolved->queue_of[id], &plans[id]);
     setup->plans = plans;
+    read_found_workloads(reading, setup, trace, plans);
     list_pod_set_shapes(reading, setup, trace, sets);
     free(sets);
     map_release(&planner.queue_by_name);

@@ -99,6 +99,17 @@ static bool needs_checks(const struct kueue *kueue, uint32_t id)
     return queue->has_checks && queue->checked_flavors.len == 0;
 }
 
+static void start_after_checks(struct kueue *kueue, uint32_t id, usec when, bool may_need_checks)
+{
+    if (may_need_checks && kueue->check_delay && needs_checks(kueue, id)) {
+        kueue->jobs.at[id].due = when + kueue->check_delay;
+        job_set_timer(kueue, id, kueue->jobs.at[id].due);
+        explain_checks(kueue, id);
+    } else {
+        job_start(kueue, id, when);
+    }
+}
+
 void job_admit(struct kueue *kueue, const struct cycle_entry *entry)
 {
     uint32_t id = entry->job;
@@ -111,18 +122,31 @@ void job_admit(struct kueue *kueue, const struct cycle_entry *entry)
     local_usage_add_entry_penalty(kueue, id);
     if (gang_of(kueue, id)->kueue.min_count)
         engine_scale(kueue->engine, gang_of(kueue, id)->workload, entry->count);
-    job->due = request_done_at(kueue);
-    if (kueue->check_delay && needs_checks(kueue, id)) {
-        job->due += kueue->check_delay;
-        job_set_timer(kueue, id, job->due);
-        explain_checks(kueue, id);
-    } else {
-        job_start(kueue, id, job->due);
-    }
+    start_after_checks(kueue, id, request_done_at(kueue), true);
 }
 
-/* A job that is already running was admitted before the trace began.  It is admitted here even if its queue
- * has too little quota. */
+void job_resume_found(struct kueue *kueue, uint32_t id)
+{
+    struct job *job = &kueue->jobs.at[id];
+    const struct found_workload *found = job->plan.found;
+    job->queued = found->queued;
+    job->executed = found->executed;
+    if (!found->has_quota) {
+        job_submit(kueue, id);
+        return;
+    }
+    job->was_found = true;
+    memcpy(job->sets, found->sets, job->plan.sets.len * sizeof *job->sets);
+    EACH (placement, found->placements)
+        vec_push(job->placements, *placement);
+    take_quota(kueue, id);
+    job->admitted = found->admitted;
+    start_after_checks(kueue, id, engine_now(kueue->engine), found->awaits_checks);
+    stop_policy_apply(kueue, id);
+}
+
+/* A job that is already running was admitted before the trace began, even if no Workload shows that.  It is
+ * admitted here even if its queue has too little quota. */
 void job_admit_as_found(struct kueue *kueue, uint32_t id, uint32_t pod)
 {
     struct job *job = &kueue->jobs.at[id];

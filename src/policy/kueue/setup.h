@@ -81,6 +81,7 @@ struct local_queue {
 struct cluster_queue {
     sym name;
     bool has_cohort, strict;
+    bool is_of_policy; /* and not of the input */
     enum stop_policy stop;
     bool orders_by_usage;                 /* admission fair sharing */
     bool has_topology, has_only_topology; /* some, or all, of its flavors have a Topology */
@@ -113,7 +114,8 @@ struct job_plan {
     bool admits_each_pod;    /* a Deployment has a Workload for each pod */
     bool namespace_excluded; /* by the queue's namespaceSelector */
     SPAN(struct pod_set) sets;
-    const uint32_t *set_of; /* by part of the gang: the index in `sets` */
+    const uint32_t *set_of;             /* by part of the gang: the index in `sets` */
+    const struct found_workload *found; /* its Workload in a snapshot, or NULL */
 };
 
 enum share_rule { SHARE_AT_MOST_FINAL, SHARE_BELOW_INITIAL };
@@ -137,8 +139,9 @@ struct kueue_setup {
     struct admission_fair_sharing admission_fair_sharing;
     double qps, burst;
     SPAN(sym) excluded_prefixes;
-    bool ignores_undeclared; /* a resource that a queue does not cover needs no quota */
-    bool manages_unlabelled; /* manageJobsWithoutQueueName */
+    bool ignores_undeclared;            /* a resource that a queue does not cover needs no quota */
+    SPAN(uint32_t) unchecked_resources; /* the same for these alone, as the input shows */
+    bool manages_unlabelled;            /* manageJobsWithoutQueueName */
     struct selector managed_namespaces;
     bool has_topology;
     SPAN(struct cluster_queue) queues;
@@ -190,6 +193,13 @@ struct pod_set plan_pod_set(struct catalog *catalog, const struct kueue_setup *s
                             const struct cluster_queue *queue, const struct pod_spec *spec,
                             struct topology_request topology);
 bool pod_set_asks_of(const struct pod_set *set, const struct resource_group *group);
+
+/* found_workloads.c: what the input's Workloads say about its gangs. */
+/* The set of key_pair(namespace, name) of the gangs that a real Kueue admitted.  The caller releases it. */
+struct map recorded_admissions(const struct trace *trace);
+/* Fill in each plan's `found`, and note the Workloads that hold or await quota but have no gang. */
+void read_found_workloads(const struct component_reading *reading, const struct kueue_setup *setup,
+                          const struct trace *trace, struct job_plan *plans);
 
 /* variants.c: fill in each pod set's `shapes`. */
 void list_pod_set_shapes(const struct component_reading *reading, const struct kueue_setup *setup,

@@ -1,5 +1,5 @@
 /* workload.c - Kueue's Workload: podsim keeps its spec, for a job's queue, priority and time limit, and its
- * admission, for `verify` */
+ * admission, for snapshots and `verify` */
 #include "decode/kinds/kueue/workload.h"
 
 #include "base/text.h"
@@ -32,23 +32,49 @@ static const struct field assignment_fields[] = {
 static const struct field status_fields[] = {
     OBJECT("admission", FIELDS(TEXT("clusterQueue"), OBJECTS("podSetAssignments", assignment_fields), DROP("*"))),
     OBJECTS("conditions", FIELDS(TEXT("type"), TEXT("status"), DROP("*"))),
-    OBJECTS("reclaimablePods", FIELDS(TEXT("name"), INTEGER("count"), DROP("*"))), DROP("*"),
+    INTEGER("accumulatedPastExecutionTimeSeconds"), OBJECTS("reclaimablePods", FIELDS(TEXT("name"), INTEGER("count"), DROP("*"))), DROP("*"),
 };
 static const struct field fields[] = { OBJECT("spec", spec_fields), OBJECT("status", status_fields), DROP("*") };
 /* clang-format on */
 
-sym decode_preemptor(struct decoder *decoder, struct value workload)
+static struct value true_condition(struct value workload, const char *type)
+{
+    EACH_CHILD (condition, value_at(workload, "status.conditions"))
+        if (same(text_at(condition.value, "type"), type) && same(text_at(condition.value, "status"), "True"))
+            return condition.value;
+    return (struct value){ 0 };
+}
+
+bool workload_has_condition(struct value workload, const char *type)
+{
+    return value_exists(true_condition(workload, type));
+}
+
+static usec true_since(struct value workload, const char *type)
+{
+    usec time;
+    return timestamp_parse(text_at(true_condition(workload, type), "lastTransitionTime"), &time) ? time
+                                                                                                 : NEVER;
+}
+
+void decode_workload_conditions(struct decoder *decoder, struct write *write, struct value workload)
 {
     static const char before[] = "(UID: ";
-    EACH_CHILD (condition, value_at(workload, "status.conditions")) {
-        const char *uid = strstr(text_at(condition.value, "message"), before);
-        if (uid && same(text_at(condition.value, "type"), "Preempted")) {
-            uid += strlen(before);
-            return symbols_format(&decoder->catalog->symbols, "%.*s", (int)strspn(uid, "0123456789abcdef-"),
-                                  uid);
-        }
-    }
-    return 0;
+    const char *uid = strstr(text_at(true_condition(workload, "Preempted"), "message"), before);
+    write->scheduled = true_since(workload, "QuotaReserved");
+    write->started = true_since(workload, "Admitted");
+    if (!uid)
+        return;
+    uid += strlen(before);
+    write->nominated =
+        symbols_format(&decoder->catalog->symbols, "%.*s", (int)strspn(uid, "0123456789abcdef-"), uid);
+}
+
+int32_t decode_workload_count(struct value cluster_queue)
+{
+    int64_t pending = value_integer(value_at(cluster_queue, "status.pendingWorkloads"), 0);
+    int64_t reserving = value_integer(value_at(cluster_queue, "status.reservingWorkloads"), 0);
+    return (int32_t)(MAX(0, MIN(pending, MOST_REPLICAS)) + MAX(0, MIN(reserving, MOST_REPLICAS)));
 }
 
 const struct kind_type kueue_workload_kind = {

@@ -64,6 +64,9 @@ void topology_usage_count_resident(struct topology_usage *usage, uint32_t node,
 bool topology_usage_holds(struct topology_usage *usage, const placements *list);
 /* The flavor's tree, with each domain's `room` for the search's pods. */
 struct topology_tree *topology_measure(struct topology_usage *usage, const struct topology_search *search);
+/* Whether both nodes are in one domain of the flavor's lowest level. */
+bool topology_same_domain(const struct topology_usage *usage, const struct flavor *flavor, uint32_t a,
+                          uint32_t b);
 /* Whether the node, which may be NULL, can take the pod set's pods, if it has room. */
 bool topology_node_suits(const struct catalog *catalog, const struct flavor *flavor,
                          const struct pod_set *set, const struct object *node);

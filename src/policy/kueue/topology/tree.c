@@ -90,6 +90,14 @@ static size_t parting_level(const struct flavor *flavor, const struct object *a,
     return level;
 }
 
+bool topology_same_domain(const struct topology_usage *usage, const struct flavor *flavor, uint32_t a,
+                          uint32_t b)
+{
+    const struct object *first = cluster_object(usage->cluster, KIND_NODE, a);
+    const struct object *second = cluster_object(usage->cluster, KIND_NODE, b);
+    return first && second && parting_level(flavor, first, second) == flavor->levels.len;
+}
+
 struct node_order {
     const struct cluster *cluster;
     const struct flavor *flavor;
