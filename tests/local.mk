@@ -119,6 +119,7 @@ command_tests = \
 	%D%/cli/inputs.test \
 	%D%/cli/koordinator_guide.test \
 	%D%/cli/kueue_cases.test \
+	%D%/cli/kueue_snapshots.test \
 	%D%/cli/lesson.test \
 	%D%/cli/lifecycle.test \
 	%D%/cli/survive.test \

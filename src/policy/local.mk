@@ -190,6 +190,7 @@ libpodsim_a_SOURCES += \
 	%D%/kueue/readiness.c \
 	%D%/kueue/setup.h \
 	%D%/kueue/state.c \
+	%D%/kueue/references.c \
 	%D%/kueue/stop_policies.c \
 	%D%/kueue/variants.c \
 	%D%/kueue/wait_reasons.c \

@@ -25,6 +25,12 @@ static int borrowing_of(uint64_t seed, int holder)
     return 2 + (int)(hash_mix(seed, 2000 + (uint64_t)holder) % 8);
 }
 
+/* A Cohort's.  The queues lend all that they have. */
+static int lending_of(uint64_t seed, int holder)
+{
+    return (int)(hash_mix(seed, 3000 + (uint64_t)holder) % 10);
+}
+
 static bool has_topology(uint64_t seed)
 {
     return seed % 3 != 0;
@@ -54,8 +60,11 @@ static void write_queues(struct dice *dice, struct text *out)
         else
             text_format(out, KUEUE_KIND "Cohort, metadata: {name: c%d}, spec: {parentName: root, ",
                         holder - QUEUES);
-        text_format(out, "fairSharing: {weight: %d}, " QUOTA_IS "%d, borrowingLimit: %d}]}]}]}}\n",
-                    roll(dice, 4), nominal_of(dice->seed, holder), borrowing_of(dice->seed, holder));
+        text_format(out, "fairSharing: {weight: %d}, " QUOTA_IS "%d, borrowingLimit: %d", roll(dice, 4),
+                    nominal_of(dice->seed, holder), borrowing_of(dice->seed, holder));
+        if (holder >= QUEUES)
+            text_format(out, ", lendingLimit: %d", lending_of(dice->seed, holder));
+        text_format(out, "}]}]}]}}\n");
     }
 }
 
@@ -108,10 +117,54 @@ static void check_limits_at(const struct run *run, usec time)
             used[QUEUES + holder / 2] += used[holder];
             nominal[QUEUES + holder / 2] += nominal[holder];
         } else {
-            spare += nominal[holder] - used[holder];
+            spare += MIN(nominal[holder] - used[holder], lending_of(run->seed, holder));
         }
     }
     assert_true(spare >= 0);
+}
+
+static bool was_preempted(const struct run_pod *pod)
+{
+    return pod->removal == REMOVAL_PREEMPTION || pod->removal == REMOVAL_RECLAIM;
+}
+
+/* A victim takes along every pod that its Job had by then. */
+static void check_whole_victim(const struct run *run, const struct run_pod *victim)
+{
+    usec evicted = MIN(victim->stopping, victim->ended);
+    EACH (pod, run->pods)
+        if (pod->member.gang == victim->member.gang && pod->created <= victim->created)
+            assert_true(MIN(pod->stopping, pod->ended) <= evicted + SECOND);
+}
+
+/* A Job has no pod until it is admitted, and then its minimum at once.  A Topology has room for them all. */
+static void check_whole_admission(const struct run *run, uint32_t gang)
+{
+    usec admitted = run->gangs[gang].admitted;
+    int32_t members = 0;
+    bool is_interrupted = false;
+    EACH (pod, run->pods) {
+        if (pod->member.gang != gang)
+            continue;
+        assert_true(pod->created >= admitted);
+        if (pod->created > admitted + SECOND)
+            continue;
+        members += pod->scheduled != NEVER || !has_topology(run->seed);
+        is_interrupted |= was_preempted(pod) && MIN(pod->stopping, pod->ended) < admitted + 5 * SECOND;
+    }
+    if (members && !is_interrupted)
+        assert_true(members >= run->gangs[gang].minimum);
+}
+
+static void check_all_or_nothing(const struct run *run)
+{
+    const struct demand *demand = &run->trace->demand;
+    EACH (pod, run->pods)
+        if (was_preempted(pod) && demand->gangs.at[pod->member.gang].batch)
+            check_whole_victim(run, pod);
+    for (uint32_t gang = 0; gang < demand->gangs.len; gang++)
+        if (demand->gangs.at[gang].batch)
+            check_whole_admission(run, gang);
 }
 
 static void check(const struct run *run)
@@ -130,6 +183,7 @@ static void check(const struct run *run)
                                  catalog_node_name(run->catalog, pod->node)[1]);
     }
     assert_true(placed > 0);
+    check_all_or_nothing(run);
     assert_no_rows(run,
                    "SELECT text FROM notes WHERE text LIKE '%for ever%' OR text LIKE '%simulated years%'");
     if (has_topology(run->seed)) /* Kueue has found room for every pod that it admits */

@@ -50,6 +50,7 @@ struct reader {
     const struct component_reading *reading;
     struct decoder *decoder;
     struct catalog *catalog;
+    const struct trace *trace;
     struct map flavors, cohorts, topologies; /* by name */
     VEC(struct cluster_queue) queues;
     bool reads_queues; /* and not Cohorts */
@@ -122,11 +123,8 @@ static const struct flavor *flavor_named(struct reader *reader, sym name)
     const struct flavor *flavor = map_pointer(&reader->flavors, name);
     if (flavor)
         return flavor;
-    notes_add(&reader->reading->policy->notes, NOTE_GUESS, 1, catalog_text(reader->catalog, name),
-              "flavors have no ResourceFlavor in the input or the policy, so podsim assumes that they suit "
-              "every node; add their manifests");
     struct flavor *assumed = add_flavor(reader, name, (struct value){ 0 });
-    assumed->has_unknown_topology = true;
+    assumed->is_missing = assumed->has_unknown_topology = true;
     return assumed;
 }
 
@@ -307,21 +305,39 @@ static void find_topologies(struct cluster_queue *queue)
     queue->has_only_topology = queue->has_topology && !has_plain_flavor;
 }
 
+/* A real cluster's queue is taken as it is.  In one that is written for podsim, two omissions are forgiven.
+ */
+static void forgive_omissions(const struct reader *reader, struct cluster_queue *queue)
+{
+    struct notes *notes = &reader->reading->policy->notes;
+    if (reader->trace->starts_at_snapshot && !queue->is_of_policy)
+        return;
+    EACH (group, queue->groups)
+        EACH (flavor, group->flavors)
+            notes_add(
+                notes, NOTE_GUESS, (*flavor)->is_missing, catalog_text(reader->catalog, (*flavor)->name),
+                "flavors have no ResourceFlavor in the input or the policy, so podsim assumes that they "
+                "suit every node; add their manifests");
+    if (reader->trace->log_events && !queue->is_of_policy)
+        return;
+    notes_add(notes, NOTE_GUESS, queue->namespaces.matches_nothing,
+              catalog_text(reader->catalog, queue->name),
+              "ClusterQueues have no namespaceSelector, so Kueue would admit nothing, but podsim admits "
+              "every namespace; add namespaceSelector: {} to do the same in Kueue");
+    queue->namespaces.matches_nothing = false;
+}
+
 static void add_queue(struct reader *reader, const struct queue_object *object)
 {
     struct decoder *decoder = reader->decoder;
     struct value spec = read_spec(reader, object, queue_fields, "ClusterQueues");
     sym cohort = decode_symbol(decoder, spec, *text_at(spec, "cohortName") ? "cohortName" : "cohort");
-    struct cluster_queue queue = { object->name, .has_cohort = cohort, .is_of_policy = object->is_of_policy };
+    struct cluster_queue queue = { object->name, .has_cohort = cohort, .is_of_policy = object->is_of_policy,
+                                   .is_assumed = object->is_assumed };
     uint32_t holder = (uint32_t)reader->queues.len;
     link_holder(reader, holder, cohort, spec);
     read_checks(reader, &queue, spec);
     queue.namespaces = decode_selector(decoder, value_at(spec, "namespaceSelector"));
-    notes_add(&reader->reading->policy->notes, NOTE_GUESS, queue.namespaces.matches_nothing,
-              catalog_text(reader->catalog, queue.name),
-              "ClusterQueues have no namespaceSelector, so Kueue would admit nothing, but podsim admits "
-              "every namespace; add namespaceSelector: {} to do the same in Kueue");
-    queue.namespaces.matches_nothing = false;
     read_policies(decoder, &queue, spec);
     VEC(struct resource_group) groups = { 0 };
     struct map seen = { 0 };
@@ -333,6 +349,7 @@ static void add_queue(struct reader *reader, const struct queue_object *object)
     map_release(&seen);
     arena_keep(&reader->catalog->arena, queue.groups, groups);
     find_topologies(&queue);
+    forgive_omissions(reader, &queue);
     vec_push(reader->queues, queue);
 }
 
@@ -373,9 +390,9 @@ static void note_missing_sections(const struct reader *reader, const struct kueu
 }
 
 void read_cluster_queues(const struct component_reading *reading, struct kueue_setup *setup,
-                         const struct resolved_queues *resolved)
+                         const struct trace *trace, const struct resolved_queues *resolved)
 {
-    struct reader reader = { reading, reading->decoder, .catalog = reading->decoder->catalog };
+    struct reader reader = { reading, reading->decoder, reading->decoder->catalog, .trace = trace };
     EACH (object, resolved->objects)
         if (same(object->kind, "ClusterQueue"))
             vec_push(reader.holders, (struct quota_holder){ .parent = NONE });

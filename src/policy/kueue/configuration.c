@@ -247,6 +247,7 @@ static void *read_configuration(const struct component_reading *reading, void *e
     setup->fair_sharing = read_fair_sharing(decoder, document);
     setup->admission_fair_sharing = read_usage_rules(decoder, document);
     setup->manages_unlabelled = value_flag(value_at(document, "manageJobsWithoutQueueName"));
+    setup->is_bundled = !reading->file;
     setup->managed_namespaces = read_managed_namespaces(decoder, document);
     setup->ignores_undeclared = decode_choice(decoder, document, "resources.quotaCheckStrategy",
                                               "BlockUndeclared IgnoreUndeclared", 0);
@@ -265,7 +266,7 @@ static void prepare(const struct component_reading *reading, void *state, struct
 {
     struct resolved_queues resolved = resolve_queues(reading, trace, DIALECT_KUEUE);
     if (!reading->decoder->failed)
-        read_cluster_queues(reading, state, &resolved);
+        read_cluster_queues(reading, state, trace, &resolved);
     if (!reading->decoder->failed)
         plan_jobs(reading, state, trace, &resolved);
     if (!reading->decoder->failed)

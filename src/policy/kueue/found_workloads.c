@@ -35,7 +35,8 @@ static void index_input(struct finder *finder)
     const struct trace *trace = finder->trace;
     EACH (gang, trace->demand.gangs)
         if (gang->local_queue)
-            map_set_index(&finder->gangs, key_pair(gang->namespace, gang->name), (size_t)(gang - trace->demand.gangs.at));
+            map_set_index(&finder->gangs, key_pair(gang->namespace, gang->name),
+                          (size_t)(gang - trace->demand.gangs.at));
     EACH (write, trace->writes)
         if (write->kind == KIND_POD || kind_is_workload(write->kind))
             map_set(&finder->owners, owner_key(&trace->catalog, write->namespace, write->name), 1);
@@ -199,7 +200,8 @@ static void note_missing_jobs(const struct finder *finder, const struct job_plan
 void read_found_workloads(const struct component_reading *reading, const struct kueue_setup *setup,
                           const struct trace *trace, struct job_plan *plans)
 {
-    struct finder finder = { reading, trace, .admissions = admission_reader_make(trace, &trace->catalog, setup) };
+    struct finder finder = { reading, trace,
+                             .admissions = admission_reader_make(trace, &trace->catalog, setup) };
     struct map seen = { 0 };
     if (catalog_count(&trace->catalog, KIND_KUEUE_WORKLOAD))
         index_input(&finder);

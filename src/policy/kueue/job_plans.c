@@ -2,6 +2,7 @@
 #include "base/bits.h"
 #include "base/hash.h"
 #include "policy/component/policy.h"
+#include "policy/kueue/kueue.h"
 #include "policy/kueue/setup.h"
 #include "run/gated_fields.h"
 
@@ -10,6 +11,7 @@ struct planner {
     const struct kueue_setup *setup;
     const struct demand *demand;
     struct catalog *catalog;
+    bool is_of_real_kueue; /* the input is a snapshot of a cluster that runs Kueue */
     struct map queue_by_name, local_queue_by_name;
     struct map namespace_labels, all_labels; /* by namespace: as stated, and with the name label */
 };
@@ -165,7 +167,7 @@ static struct pod_set *plan_sets(const struct planner *planner, const struct gan
 static bool selects(struct planner *planner, const struct selector *selector, sym namespace)
 {
     if (selector->len == 0)
-        return true;
+        return !selector->matches_nothing;
     if (!map_get(&planner->all_labels, namespace))
         map_set(&planner->all_labels, namespace,
                 catalog_labels_with(planner->catalog, (sym)map_get(&planner->namespace_labels, namespace),
@@ -194,11 +196,14 @@ static void read_local_queues(struct planner *planner, struct kueue_setup *setup
     arena_keep(&planner->catalog->arena, setup->local_queues, queues);
 }
 
-/* A job that names no queue goes to its namespace's LocalQueue "default", if there is one. */
+/* A job that names no queue goes to its namespace's LocalQueue "default", if there is one.  The bundled
+ * policy queues every job, but that must not change what a snapshot of a real Kueue shows. */
 static bool is_managed(struct planner *planner, const struct gang *gang, uint32_t local_queue)
 {
     bool has_default = !gang->queue && local_queue != NONE;
-    return (gang->local_queue || (gang->batch && (planner->setup->manages_unlabelled || has_default))) &&
+    bool manages_unlabelled =
+        planner->setup->manages_unlabelled && !(planner->setup->is_bundled && planner->is_of_real_kueue);
+    return (gang->local_queue || (gang->batch && (manages_unlabelled || has_default))) &&
            selects(planner, &planner->setup->managed_namespaces, gang->namespace);
 }
 
@@ -256,6 +261,8 @@ static struct pod_set *plan_job(struct planner *planner, const struct gang *gang
         return NULL;
     const struct cluster_queue *queue = &planner->setup->queues.at[plan->queue];
     plan->namespace_excluded = !selects(planner, &queue->namespaces, gang->namespace);
+    if (planner->is_of_real_kueue)
+        plan->broken_reference = find_broken_reference(planner->reading, gang, plan, queue);
     plan->admits_each_pod = has_workload_for_each_pod(planner, gang);
     note_omissions(planner, gang, queue);
     return plan_sets(planner, gang, plan);
@@ -297,6 +304,7 @@ void plan_jobs(const struct component_reading *reading, struct kueue_setup *setu
     struct planner planner = { reading, setup, demand, .catalog = reading->decoder->catalog };
     struct job_plan *plans = ARENA_NEW(&planner.catalog->arena, struct job_plan, demand->gangs.len);
     struct pod_set **sets = NEW(struct pod_set *, demand->gangs.len);
+    planner.is_of_real_kueue = trace->starts_at_snapshot && kueue_is_in_use(trace);
     read_local_queues(&planner, setup, resolved);
     for (size_t queue = 0; queue < setup->queues.len; queue++)
         map_set_index(&planner.queue_by_name, setup->queues.at[queue].name, queue);

@@ -28,6 +28,7 @@ struct flavor {
     sym additions;                  /* JSON that admission adds to a pod's spec, or empty */
     uint32_t index;
     SPAN(sym) levels;          /* the node labels of its Topology, widest first; or empty */
+    bool is_missing;           /* a queue names it, but it has no ResourceFlavor */
     bool has_unknown_topology; /* the input lacks the ResourceFlavor, or the Topology that it names */
 };
 
@@ -82,6 +83,7 @@ struct cluster_queue {
     sym name;
     bool has_cohort, strict;
     bool is_of_policy; /* and not of the input */
+    bool is_assumed;   /* no manifest defines it */
     enum stop_policy stop;
     bool orders_by_usage;                 /* admission fair sharing */
     bool has_topology, has_only_topology; /* some, or all, of its flavors have a Topology */
@@ -113,6 +115,7 @@ struct job_plan {
     uint32_t local_queue;    /* or NONE if the input has no such LocalQueue */
     bool admits_each_pod;    /* a Deployment has a Workload for each pod */
     bool namespace_excluded; /* by the queue's namespaceSelector */
+    sym broken_reference;    /* why it never reaches an active queue, or empty */
     SPAN(struct pod_set) sets;
     const uint32_t *set_of;             /* by part of the gang: the index in `sets` */
     const struct found_workload *found; /* its Workload in a snapshot, or NULL */
@@ -142,6 +145,7 @@ struct kueue_setup {
     bool ignores_undeclared;            /* a resource that a queue does not cover needs no quota */
     SPAN(uint32_t) unchecked_resources; /* the same for these alone, as the input shows */
     bool manages_unlabelled;            /* manageJobsWithoutQueueName */
+    bool is_bundled;                    /* the Configuration is podsim's, not a cluster's */
     struct selector managed_namespaces;
     bool has_topology;
     SPAN(struct cluster_queue) queues;
@@ -172,7 +176,7 @@ struct flavor_choice {
 /* cluster_queues.c */
 double read_fair_weight(struct decoder *decoder, struct value spec);
 void read_cluster_queues(const struct component_reading *reading, struct kueue_setup *setup,
-                         const struct resolved_queues *resolved);
+                         const struct trace *trace, const struct resolved_queues *resolved);
 
 /* cohort_trees.c: complete the trees.  Each holder comes with its `parent` and `weight`, and each quota with
  * what its manifest states.  Parents must not form a cycle.  Both lists are released. */
@@ -200,6 +204,10 @@ struct map recorded_admissions(const struct trace *trace);
 /* Fill in each plan's `found`, and note the Workloads that hold or await quota but have no gang. */
 void read_found_workloads(const struct component_reading *reading, const struct kueue_setup *setup,
                           const struct trace *trace, struct job_plan *plans);
+
+/* references.c: for a snapshot of a cluster that runs Kueue.  Returns the plan's `broken_reference`. */
+sym find_broken_reference(const struct component_reading *reading, const struct gang *gang,
+                          const struct job_plan *plan, const struct cluster_queue *queue);
 
 /* variants.c: fill in each pod set's `shapes`. */
 void list_pod_set_shapes(const struct component_reading *reading, const struct kueue_setup *setup,

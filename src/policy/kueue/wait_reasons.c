@@ -127,11 +127,17 @@ bool explain_if_inadmissible(struct kueue *kueue, uint32_t id)
     const struct kueue_terms *terms = &gang_of(kueue, id)->kueue;
     struct reason reason = quota_reason(kueue, id);
     struct text why = { 0 };
-    if (cluster_stop_of(kueue, id))
+    if (job->plan.broken_reference)
+        text_format(&why, "%s", catalog_text(kueue->catalog, job->plan.broken_reference));
+    else if (cluster_stop_of(kueue, id))
         text_format(&why, "queue %s admits nothing, because of its stopPolicy", reason.detail);
     else if (local_stop_of(kueue, id))
         text_format(&why, "LocalQueue %s admits nothing, because of its stopPolicy",
                     catalog_text(kueue->catalog, kueue->setup->local_queues.at[job->plan.local_queue].name));
+    else if (queue_of(kueue, id)->namespaces.matches_nothing)
+        text_format(&why,
+                    "queue %s admits nothing, as it has no namespaceSelector; {} selects every namespace",
+                    reason.detail);
     else if (job->plan.namespace_excluded)
         text_format(&why, "queue %s has a namespaceSelector that leaves out the job's namespace",
                     reason.detail);

@@ -28,6 +28,7 @@ struct planned_queue {
     bool used;    /* by some gang */
     bool assumed; /* no manifest defines the queue */
     bool is_of_policy;
+    bool is_absent; /* assumed, although a snapshot shows that it does not exist; Kueue holds its jobs */
 };
 
 struct queue_plan {

@@ -147,7 +147,7 @@ static bool has_cluster_queue(const struct queue_plan *plan, sym name)
 static void become_cluster_queue(struct queue_plan *plan, struct translation *to, json_t *covered)
 {
     struct planned_queue *queue = to->queue;
-    if (queue->used)
+    if (queue->used && !queue->is_absent)
         notes_count(&plan->policy->notes, NOTE_GUESS, "",
                     "the queue %s %s a ClusterQueue in the cohort \"" TRANSLATED "\" with %s",
                     catalog_text(plan->decoder->catalog, queue->name),

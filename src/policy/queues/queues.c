@@ -82,7 +82,7 @@ static void add(struct queue_plan *plan, const struct manifest *manifest)
     vec_push(plan->queues, (struct planned_queue){ manifest->kind, manifest->namespace, manifest->name,
                                                    manifest->annotations,
                                                    json_is_object(spec) ? json_incref(spec) : json_object(),
-                                                   false, !manifest->body, false });
+                                                   .assumed = !manifest->body });
     json_decref(body);
 }
 
@@ -168,18 +168,24 @@ static void fail_unknown(const struct queue_plan *plan, const struct gang *gang,
 /* Add a queue that no manifest defines.  A recording may lack queues that were created before it began, so
  * there the queue is guessed.  A hand-written scenario that defines some queues must define all of them, so
  * there an unknown queue is an error. */
-static struct planned_queue *assume(struct queue_plan *plan, const struct gang *gang, sym name)
+static struct planned_queue *assume(struct queue_plan *plan, const struct gang *gang, sym name,
+                                    enum queue_kind native)
 {
-    const char *text = catalog_text(plan->decoder->catalog, name);
-    if (!same(text, "default") && defines_any_queue(plan) && !trace_records_pods(plan->trace) &&
+    const struct catalog *catalog = plan->decoder->catalog;
+    const char *text = catalog_text(catalog, name);
+    bool is_absent = native == QUEUE_CLUSTER && gang->local_queue && plan->trace->starts_at_snapshot &&
+                     catalog_count(catalog, KIND_KUEUE_CLUSTER_QUEUE) &&
+                     catalog_count(catalog, KIND_KUEUE_LOCAL_QUEUE);
+    if (!same(text, "default") && !is_absent && defines_any_queue(plan) && !trace_records_pods(plan->trace) &&
         plan->trace->log_events == 0)
         fail_unknown(plan, gang, name);
-    if (!same(text, "default"))
+    if (!same(text, "default") && !is_absent)
         notes_count(&plan->policy->notes, NOTE_GUESS, "",
                     "the unknown queue \"%s\" is taken to have weight 1 and no limit; give its manifest "
                     "beside the input or in the policy",
                     text);
     add(plan, &(struct manifest){ .kind = QUEUE_VOLCANO, .name = name });
+    vec_last(plan->queues).is_absent = is_absent;
     return &vec_last(plan->queues);
 }
 
@@ -193,7 +199,7 @@ static sym resolve(struct queue_plan *plan, const struct gang *gang, enum queue_
         name = catalog_intern(catalog, target);
     struct planned_queue *queue = find(plan, native, 0, name);
     queue = queue ? queue : find(plan, native == QUEUE_VOLCANO ? QUEUE_CLUSTER : QUEUE_VOLCANO, 0, name);
-    queue = queue ? queue : assume(plan, gang, name);
+    queue = queue ? queue : assume(plan, gang, name, native);
     queue->used = true;
     return name;
 }
