@@ -1,6 +1,6 @@
 #include "analysis/fit/change_replay.h"
 
-#include "policy/kueue/kueue.h"
+#include "policy/queues/queues.h"
 
 int change_replay_build(struct change_replay *replay, const struct replay_setup *setup,
                         const struct trace *source, const write_list *writes, usec until)

@@ -5,7 +5,7 @@
 #include "cli/progress_bar.h"
 #include "cli/report_output.h"
 #include "cli/what_ifs.h"
-#include "policy/kueue/kueue.h"
+#include "policy/queues/queues.h"
 #include "report/render/capture.h"
 #include "report/survival/survival.h"
 

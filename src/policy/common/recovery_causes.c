@@ -213,6 +213,8 @@ static const char *admission_obstacle(struct run *run, const struct telling_pods
     const struct run_gang_wait *wait = lasting_gang_wait(run, &run->pods.at[pods->lost]);
     if (!wait || (wait->reason.cause == CAUSE_ADMISSION && pods->on_silent_node != NONE))
         return NULL;
+    if (wait->reason.cause == CAUSE_QUOTA && wait->message && *wait->message)
+        return run_format(run, "it is not admitted again (%s)", wait->message);
     return reason_text(run, wait->reason);
 }
 

@@ -24,7 +24,7 @@ static const struct field configuration_fields[] = {
     OBJECT("resources", FIELDS(TEXTS("excludeResourcePrefixes"), TEXT("quotaCheckStrategy"), DROP(""))),
     OBJECT("fairSharing", FIELDS(FLAG("enable"), TEXTS("preemptionStrategies"), DROP(""))),
     OBJECT("admissionFairSharing", usage_fields),
-    OBJECT("featureGates", FIELDS(FLAG("DisableWaitForPodsReady"), DROP("VisibilityOnDemand LocalQueueMetrics"))),
+    OBJECT("featureGates", FIELDS(FLAG("DisableWaitForPodsReady"), DROP("*"))),
     DROP("metadata health metrics webhook leaderElection controller pprofBindAddress tls integrations multiKueue "
          "internalCertManagement queueVisibility visibilityServer objectRetentionPolicies"),
 };
@@ -83,7 +83,8 @@ static void count_unknown_fields(const struct component_reading *reading, struct
         bool is_container =
             value_type(member.value) == VALUE_LIST || value_type(member.value) == VALUE_OBJECT;
         bool is_empty = is_container ? value_length(member.value) == 0 : !value_exists(member.value);
-        if (field->type == FIELD_END && !is_empty && !is_one_of(member.key, field->name))
+        if (field->type == FIELD_END && !is_empty && !same(field->name, "*") &&
+            !is_one_of(member.key, field->name))
             note_unknown_field(reading, what, member.key, example);
     }
 }
@@ -233,6 +234,24 @@ static struct selector read_managed_namespaces(struct decoder *decoder, struct v
     return (struct selector){ .at = requirement, .len = 1 };
 }
 
+static void note_feature_gates(const struct component_reading *reading, struct value gates)
+{
+    static const char on_by_default[] =
+        "AdmissionFairSharing AdmissionGatedBy ElasticJobsViaWorkloadSlices FairSharingPreemptWithinNominal "
+        "FairSharingPrioritizeNonBorrowing FlavorFungibility KueueDRAIntegration MultiKueue PartialAdmission "
+        "PrioritySortingWithinCohort QuotaCheckStrategy ReclaimablePods TASFailedNodeReplacement "
+        "TASFailedNodeReplacementFailFast TASProfileMixed TopologyAwareScheduling";
+    static const char either_way[] = "CustomMetricLabels DisableWaitForPodsReady LocalQueueMetrics "
+                                     "MetricsForCohorts SparkApplicationIntegration VisibilityOnDemand";
+    EACH_CHILD (gate, gates)
+        if (!is_one_of(gate.key, either_way) &&
+            !(value_flag(gate.value) && is_one_of(gate.key, on_by_default)))
+            notes_count(
+                &reading->policy->notes, NOTE_UNMODELLED_FIELD, gate.key,
+                "Kueue Configurations set the feature gate %s, which is not modelled and keeps its default",
+                gate.key);
+}
+
 /* A later Configuration replaces an earlier one, so that -p kueue,mine.yaml works. */
 static void *read_configuration(const struct component_reading *reading, void *earlier, struct value original)
 {
@@ -241,6 +260,7 @@ static void *read_configuration(const struct component_reading *reading, void *e
     (void)earlier;
     decode_choice(decoder, original, "kind", "Configuration", -1);
     decode_choice(decoder, original, "apiVersion", API_GROUP "v1beta1 " API_GROUP "v1beta2", -1);
+    note_feature_gates(reading, value_at(original, "featureGates"));
     struct value document =
         decode_leniently(reading, original, configuration_fields, "Kueue Configurations", "");
     setup->readiness = read_readiness(decoder, document);
@@ -281,14 +301,6 @@ static void join(const void *state, const struct policy *policy, struct engine *
     (void)policy;
     (void)options;
     engine_add_controller(engine, kueue_create(engine, state));
-}
-
-bool kueue_is_in_use(const struct trace *trace)
-{
-    EACH (gang, trace->demand.gangs)
-        if (gang->local_queue)
-            return catalog_count(&trace->catalog, KIND_KUEUE_CLUSTER_QUEUE) > 0;
-    return false;
 }
 
 void kueue_note_absence(struct policy *policy, const struct trace *trace)

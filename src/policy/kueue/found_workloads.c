@@ -106,6 +106,18 @@ static int32_t succeeded_in(struct value workload, const char *name, const struc
                                                                         : 0;
 }
 
+/* A flavor for a resource that the pods never name shows quota that Kueue derives by its Configuration. */
+static void note_derived_quota(const struct finder *finder, struct value assignment,
+                               const struct pod_set *set)
+{
+    const char *spec = catalog_text(&finder->trace->catalog, set->spec->text);
+    EACH_CHILD (resource, value_at(assignment, "flavors"))
+        if (!same(resource.key, "pods") && !strstr(spec, resource.key))
+            note_unmodelled_for_kueue(finder->reading, "transformations", resource.key,
+                                      "pod sets hold quota of a resource that their pods do not request, as "
+                                      "under Kueue's resource transformations; podsim does not count it");
+}
+
 /* Leaves `has_quota` false if the admission does not fit the plan, as under a policy with other queues. */
 static void read_admission(struct finder *finder, const struct write *write, const struct job_plan *plan,
                            struct found_workload *found)
@@ -124,6 +136,7 @@ static void read_admission(struct finder *finder, const struct write *write, con
         struct value assignment = item_named(value_at(workload, "status.admission.podSetAssignments"), name);
         found->has_quota = match && read_assignment(&finder->admissions, plan, set, assignment,
                                                     &sets[set].flavors, &domains);
+        note_derived_quota(finder, assignment, &plan->sets.at[set]);
         sets[set].count = plan->sets.at[set].count;
         sets[set].succeeded = succeeded_in(workload, name, &plan->sets.at[set]);
         is_one_to_one &= match && !match->is_taken;
@@ -180,9 +193,14 @@ static void note_missing_jobs(const struct finder *finder, const struct job_plan
 {
     const struct trace *trace = finder->trace;
     struct map known = { 0 }; /* Workloads, by the name of a ClusterQueue */
+    struct map added = { 0 }; /* by manifests, which the status cannot have counted */
+    EACH (write, trace->writes)
+        if (write->source == SOURCE_MANIFEST)
+            map_set(&added, owner_key(&trace->catalog, write->namespace, write->name), 1);
     EACH (gang, trace->demand.gangs) {
         const struct job_plan *plan = &plans[gang - trace->demand.gangs.at];
-        if (plan->queue != NONE && gang->submitted <= 0)
+        if (plan->queue != NONE && gang->submitted <= 0 &&
+            !map_get(&added, owner_key(&trace->catalog, gang->namespace, gang->name)))
             map_add(&known, finder->admissions.setup->queues.at[plan->queue].name,
                     plan->admits_each_pod ? gang->size : 1);
     }
@@ -195,6 +213,7 @@ static void note_missing_jobs(const struct finder *finder, const struct job_plan
                                       "`kubectl get workloads,jobs -A -o yaml`");
     }
     map_release(&known);
+    map_release(&added);
 }
 
 void read_found_workloads(const struct component_reading *reading, const struct kueue_setup *setup,

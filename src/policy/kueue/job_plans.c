@@ -2,7 +2,6 @@
 #include "base/bits.h"
 #include "base/hash.h"
 #include "policy/component/policy.h"
-#include "policy/kueue/kueue.h"
 #include "policy/kueue/setup.h"
 #include "run/gated_fields.h"
 
@@ -214,6 +213,15 @@ static void note_job(const struct planner *planner, const struct gang *gang, con
                               catalog_full_name(planner->catalog, gang->namespace, gang->name).text, text);
 }
 
+static bool claims_devices(const struct planner *planner, const struct gang *gang)
+{
+    EACH (part, gang->parts)
+        if (value_length(
+                value_at(decode_json(planner->reading->decoder, part->shape->spec->text), "resourceClaims")))
+            return true;
+    return false;
+}
+
 static void note_omissions(const struct planner *planner, const struct gang *gang,
                            const struct cluster_queue *queue)
 {
@@ -231,6 +239,9 @@ static void note_omissions(const struct planner *planner, const struct gang *gan
             planner, gang, "admissionChecks",
             "jobs are in queues with admission checks, which pass at once in podsim; state how long they "
             "take with --set kueue.admissionCheckDelay=DURATION");
+    if (!queue->is_assumed && claims_devices(planner, gang))
+        note_job(planner, gang, "deviceClassMappings",
+                 "jobs in Kueue's queues claim devices, whose quota podsim does not count");
     const char *unmodelled =
         gang->kueue.is_elastic && queue->has_topology ? "elastic-job" : gang->kueue.unmodelled;
     if (!unmodelled)

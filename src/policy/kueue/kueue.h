@@ -7,9 +7,6 @@
 /* Reads Kueue's own Configuration. */
 extern const struct component_type kueue_component;
 
-/* Whether the input has ClusterQueues, and work that names a LocalQueue. */
-bool kueue_is_in_use(const struct trace *trace);
-
 /* If the policy lacks Kueue, warn of the topology requests that nothing will meet. */
 void kueue_note_absence(struct policy *policy, const struct trace *trace);
 

@@ -28,7 +28,8 @@ struct planned_queue {
     bool used;    /* by some gang */
     bool assumed; /* no manifest defines the queue */
     bool is_of_policy;
-    bool is_absent; /* assumed, although a snapshot shows that it does not exist; Kueue holds its jobs */
+    bool
+        is_absent; /* assumed, although a snapshot shows that it does not exist; Kueue admits nothing to it */
 };
 
 struct queue_plan {

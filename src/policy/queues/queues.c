@@ -165,6 +165,14 @@ static void fail_unknown(const struct queue_plan *plan, const struct gang *gang,
     text_release(&known);
 }
 
+bool kueue_is_in_use(const struct trace *trace)
+{
+    EACH (gang, trace->demand.gangs)
+        if (gang->local_queue)
+            return catalog_count(&trace->catalog, KIND_KUEUE_CLUSTER_QUEUE) > 0;
+    return false;
+}
+
 /* Add a queue that no manifest defines.  A recording may lack queues that were created before it began, so
  * there the queue is guessed.  A hand-written scenario that defines some queues must define all of them, so
  * there an unknown queue is an error. */
@@ -173,9 +181,8 @@ static struct planned_queue *assume(struct queue_plan *plan, const struct gang *
 {
     const struct catalog *catalog = plan->decoder->catalog;
     const char *text = catalog_text(catalog, name);
-    bool is_absent = native == QUEUE_CLUSTER && gang->local_queue && plan->trace->starts_at_snapshot &&
-                     catalog_count(catalog, KIND_KUEUE_CLUSTER_QUEUE) &&
-                     catalog_count(catalog, KIND_KUEUE_LOCAL_QUEUE);
+    bool is_absent = native == QUEUE_CLUSTER && plan->trace->starts_at_snapshot &&
+                     catalog_count(catalog, KIND_KUEUE_LOCAL_QUEUE) && kueue_is_in_use(plan->trace);
     if (!same(text, "default") && !is_absent && defines_any_queue(plan) && !trace_records_pods(plan->trace) &&
         plan->trace->log_events == 0)
         fail_unknown(plan, gang, name);

@@ -26,7 +26,9 @@ static const struct field spec_fields[] = {
     OBJECT("flavorFungibility", FIELDS(TEXT("whenCanBorrow"), TEXT("whenCanPreempt"), TEXT("preference"), DROP(""))),
     OBJECT("fairSharing", FIELDS(TEXT("weight"), DROP(""))), TEXTS("admissionChecks"),
     OBJECT("admissionChecksStrategy", FIELDS(OBJECTS("admissionChecks", check_fields), DROP(""))),
-    OBJECT("admissionScope", FIELDS(TEXT("admissionMode"), DROP(""))), DROP(""),
+    OBJECT("admissionScope", FIELDS(TEXT("admissionMode"), DROP(""))),
+    ANY("concurrentAdmissionPolicy"), /* so that the model counts it as an omission */
+    DROP(""),
 };
 static const struct field cohort_fields[] = {
     TEXT("parent"), TEXT("parentName"), OBJECTS("resourceGroups", group_fields),
