@@ -217,6 +217,7 @@ libpodsim_a_SOURCES += \
 	%D%/queues/queue_translation.c \
 	%D%/queues/queues.c %D%/queues/queues.h \
 	%D%/recorded/expectations.c \
+	%D%/recorded/kueue_evictions.c \
 	%D%/recorded/rebuilt_cluster.c %D%/recorded/rebuilt_cluster.h \
 	%D%/recorded/recorded.c %D%/recorded/recorded.h \
 	%D%/recorded/timeline.c %D%/recorded/timeline.h \

@@ -137,6 +137,7 @@ struct run *recorded_run(const struct policy *policy, const struct trace *trace,
     add_services(run);
     timeline entries = timeline_of(trace);
     add_details(run, &entries);
+    add_kueue_evictions(run);
     account_recorded_waits(policy, run, &entries, avoidable);
     vec_release(entries);
     share_free_room(run);

@@ -29,4 +29,8 @@ struct run *recorded_run(const struct policy *policy, const struct trace *trace,
 void account_recorded_waits(const struct policy *policy, struct run *run, const timeline *entries,
                             avoidable_waits *avoidable);
 
+/* Mark the pods that Kueue evicted, once the first admissions are added.  kueue_evictions.c defines this for
+ * recorded.c. */
+void add_kueue_evictions(struct run *run);
+
 #endif

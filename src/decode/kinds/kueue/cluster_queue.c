@@ -27,8 +27,8 @@ static const struct field spec_fields[] = {
     OBJECT("fairSharing", FIELDS(TEXT("weight"), DROP(""))), TEXTS("admissionChecks"),
     OBJECT("admissionChecksStrategy", FIELDS(OBJECTS("admissionChecks", check_fields), DROP(""))),
     OBJECT("admissionScope", FIELDS(TEXT("admissionMode"), DROP(""))),
-    ANY("concurrentAdmissionPolicy"), /* so that the model counts it as an omission */
-    DROP(""),
+    /* The model counts this one as an omission. */
+    OBJECT("concurrentAdmissionPolicy", FIELDS(OBJECT("migration", FIELDS(TEXT("mode"), DROP("*"))), DROP("*"))), DROP(""),
 };
 static const struct field cohort_fields[] = {
     TEXT("parent"), TEXT("parentName"), OBJECTS("resourceGroups", group_fields),

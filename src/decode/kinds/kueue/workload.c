@@ -63,6 +63,11 @@ void decode_workload_conditions(struct decoder *decoder, struct write *write, st
     const char *uid = strstr(text_at(true_condition(workload, "Preempted"), "message"), before);
     write->scheduled = true_since(workload, "QuotaReserved");
     write->started = true_since(workload, "Admitted");
+    if (workload_has_condition(workload, "Evicted"))
+        write->reason = decode_symbol(
+            decoder,
+            true_condition(workload, workload_has_condition(workload, "Preempted") ? "Preempted" : "Evicted"),
+            "reason");
     if (!uid)
         return;
     uid += strlen(before);

@@ -7,8 +7,8 @@
 
 bool workload_has_condition(struct value workload, const char *type);
 
-/* Set the write's `scheduled` to when quota was reserved, `started` to when the Workload was admitted, and
- * `nominated` to the UID of its preemptor. */
+/* Set the write's `scheduled` to when quota was reserved, `started` to when the Workload was admitted,
+ * `reason` to why it is evicted, and `nominated` to the UID of its preemptor. */
 void decode_workload_conditions(struct decoder *decoder, struct write *write, struct value workload);
 
 /* How many Workloads wait in the ClusterQueue or hold its quota, by its status. */

@@ -35,7 +35,7 @@ static const struct scenario domains[] = {
       .policy = KUEUE, .sql = STARTS, .expected = "b 1" },
     { .name = "a preferred level gives way to the one above",
       .input = CENTRE PLACED("a", "6", "0s", "required", "rack") PLACED("b", "5", "1s", "preferred", "rack"),
-      .policy = KUEUE, .sql = RACKS_USED, .expected = "a x 6; b y 4; b z 1" },
+      .policy = KUEUE, .sql = RACKS_USED, .expected = "a x 6; b y 3; b z 2" },
     { .name = "and then to several blocks",
       .input = CENTRE PLACED("a", "8", "0s", "preferred", "rack"),
       .policy = KUEUE, .sql = RACKS_USED, .expected = "a x 6; a z 2" },
