@@ -28,6 +28,7 @@ libpodsim_a_SOURCES += \
 	%D%/demand/gang_run_times.c \
 	%D%/demand/gang_spec.c \
 	%D%/demand/job_labels.c \
+	%D%/demand/kueue_selectors.c \
 	%D%/demand/operator_owners.c %D%/demand/operator_owners.h \
 	%D%/demand/operator_roles.c %D%/demand/operator_roles.h \
 	%D%/demand/operator_versions.c \

@@ -167,7 +167,8 @@ static void count_inactive_pod(struct workload_state *owner, uint32_t pod)
         job->failures_in_row = 0;
     } else if (row->removal == REMOVAL_CONTROLLER) {
         workload_keep_work(owner, pod); /* the Job was suspended or scaled down */
-    } else if (!removal_is_eviction(row->removal) || !gang_is_held(owner->engine, row->member.gang)) {
+    } else if (!(removal_is_eviction(row->removal) || row->already_on_node) ||
+               !gang_is_held(owner->engine, row->member.gang)) {
         count_failure(owner, pod);
     }
 }

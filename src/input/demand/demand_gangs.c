@@ -187,6 +187,7 @@ void demand_build_gangs(struct demand_builder *builder)
     struct trace *trace = builder->trace;
     struct grouping grouping = { .builder = builder, .demand = &trace->demand };
     catalog_intern(&trace->catalog, "default"); /* the queue of gangs that name none */
+    remove_kueue_selectors(builder);
     for (uint32_t workload = 0; workload < trace->demand.workloads.len; workload++)
         join_templates(&grouping, workload);
     EACH (task, trace->demand.tasks)

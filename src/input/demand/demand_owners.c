@@ -293,6 +293,17 @@ static bool has_all_replicas(const struct trace *trace, const struct workload *w
     return active == replicas || is_in_transition(trace, workload_history->versions.at[0]->write, active);
 }
 
+/* So it is with a Job that Kueue has just evicted, and that will run again. */
+static bool has_only_leaving_pods(const struct trace *trace, const struct workload *workload,
+                                  const struct workload_history *workload_history)
+{
+    EACH (index, workload_history->pods)
+        if (MIN(trace->history.pods.at[*index].deleted, trace->history.pods.at[*index].ended) >
+            workload->since)
+            return false;
+    return true;
+}
+
 /* A workload that is older than the input can be modelled only if the input shows all of its pods.  Otherwise
  * the controller would make the missing ones, and their waits would be fiction. */
 static bool is_shown_whole(struct demand_builder *builder, const struct workload *workload,
@@ -318,9 +329,11 @@ static bool is_shown_whole(struct demand_builder *builder, const struct workload
     if (workload->kind != KIND_JOB)
         return has_all_replicas(trace, workload, workload_history, first->replicas);
     int32_t completions = first->object->workload->completions;
-    return trace->starts_at_snapshot && !phase_has_ended(first->write->phase) &&
-           !first->object->workload->paused &&
-           has_all_replicas(trace, workload, workload_history,
+    if (!trace->starts_at_snapshot || phase_has_ended(first->write->phase))
+        return false;
+    if (first->object->workload->paused)
+        return has_only_leaving_pods(trace, workload, workload_history);
+    return has_all_replicas(trace, workload, workload_history,
                             completions < 0 ? first->replicas : MIN(first->replicas, completions));
 }
 

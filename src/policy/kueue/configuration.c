@@ -307,15 +307,22 @@ void kueue_note_absence(struct policy *policy, const struct trace *trace)
 {
     if (policy->recorded || policy_component(policy, &kueue_component))
         return;
+    /* In a real cluster, the answer depends on those topologies. */
+    bool is_omission = trace->starts_at_snapshot && kueue_is_in_use(trace);
     EACH (gang, trace->demand.gangs) {
         bool asks_for_topology = false;
         EACH (part, gang->parts)
             asks_for_topology |= part->topology.mode != TOPOLOGY_NONE;
-        if (asks_for_topology)
-            notes_add(&policy->notes, NOTE_WARNING, 1,
-                      catalog_full_name(&trace->catalog, gang->namespace, gang->name).text,
-                      "gangs ask Kueue for a topology, which a policy without Kueue ignores; add `kueue` to "
-                      "the policy");
+        if (!asks_for_topology)
+            continue;
+        struct text example = { 0 };
+        text_format(&example, "%s%s", is_omission ? "Topology " : "",
+                    catalog_full_name(&trace->catalog, gang->namespace, gang->name).text);
+        notes_add(&policy->notes, is_omission ? NOTE_UNMODELLED_FIELD : NOTE_WARNING, 1,
+                  text_string(&example),
+                  "gangs ask Kueue for a topology, which a policy without Kueue ignores; add `kueue` to the "
+                  "policy");
+        text_release(&example);
     }
 }
 

@@ -114,7 +114,9 @@ static void observe_pod(struct kueue *kueue, const struct change *change)
     uint32_t id = job_of_pod(kueue, change->id);
     if (change->type == CHANGE_POD_FOUND && plan_of(kueue, id)->queue != NONE) {
         id = job_of_found_pod(kueue, change->id);
-        if (!job_has_quota(&kueue->jobs.at[id]))
+        const struct found_workload *found = plan_of(kueue, id)->found;
+        bool is_leaving = found && found->is_waiting && job_is_batch_job(kueue, id);
+        if (!job_has_quota(&kueue->jobs.at[id]) && !is_leaving)
             job_admit_as_found(kueue, id, change->id);
     }
     if (change->type == CHANGE_POD_GONE)

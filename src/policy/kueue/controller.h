@@ -38,7 +38,8 @@ struct set_state {
 /* A gang's Workload as a snapshot shows it.  Its times are before the trace's start, and so not positive. */
 struct found_workload {
     usec queued;
-    usec executed; /* in all its admissions so far */
+    usec executed;   /* in all its admissions so far */
+    bool is_waiting; /* so any pods that it has are leaving */
     /* The rest applies only if it holds quota. */
     bool has_quota, awaits_checks;
     usec admitted;

@@ -165,7 +165,8 @@ static const struct found_workload *read_found(struct finder *finder, const stru
     found->awaits_checks = !workload_has_condition(workload, "Admitted");
     found->executed = decode_seconds(decoder, workload, "status.accumulatedPastExecutionTimeSeconds", 0) -
                       before_start(finder, write->started);
-    if (workload_phase(workload) == JOB_ADMITTED)
+    found->is_waiting = workload_phase(workload) != JOB_ADMITTED;
+    if (!found->is_waiting)
         read_admission(finder, write, plan, found);
     return found;
 }
