@@ -147,6 +147,8 @@ bool explain_if_inadmissible(struct kueue *kueue, uint32_t id)
         text_format(&why, "it is deactivated, as it has run for its maximum execution time of %s",
                     duration_text(terms->max_execution).text);
     bool is_inadmissible = why.len > 0;
+    if (job->plan.broken_reference || queue_of(kueue, id)->namespaces.matches_nothing)
+        reason = because(CAUSE_ADMISSION); /* more quota would not help */
     if (is_inadmissible)
         engine_set_gang_wait_reason(kueue->engine, job->gang, reason, text_string(&why));
     text_release(&why);
