@@ -15,7 +15,6 @@ libpodsim_a_SOURCES += \
 	%D%/demand/demand_cron_jobs.c \
 	%D%/demand/demand_delays.c \
 	%D%/demand/demand_gangs.c \
-	%D%/demand/demand_kueue.c \
 	%D%/demand/demand_operators.c \
 	%D%/demand/demand_outages.c \
 	%D%/demand/demand_owners.c \
@@ -28,7 +27,8 @@ libpodsim_a_SOURCES += \
 	%D%/demand/gang_run_times.c \
 	%D%/demand/gang_spec.c \
 	%D%/demand/job_labels.c \
-	%D%/demand/kueue_selectors.c \
+	%D%/demand/kueue/admissions.c \
+	%D%/demand/kueue/selectors.c \
 	%D%/demand/operator_owners.c %D%/demand/operator_owners.h \
 	%D%/demand/operator_roles.c %D%/demand/operator_roles.h \
 	%D%/demand/operator_versions.c \

@@ -90,7 +90,7 @@ static const struct scenario sources[] = {
       .input = ROOMY
                MEMBERS("2", "kueue.x-k8s.io/pod-group-name: g",
                        "kueue.x-k8s.io/podset-required-topology: rack"),
-      .sql = NOTED("ask for a topology"),
+      .sql = NOTED("ask Kueue for a topology"),
       .expected = "1" },
 };
 

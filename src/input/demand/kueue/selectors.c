@@ -1,4 +1,4 @@
-/* kueue_selectors.c - take out of pods' shapes the node selectors that Kueue added as it let them through
+/* selectors.c - take out of pods' shapes the node selectors that Kueue added as it let them through
  *
  * A workload's shape comes from one of its recorded pods.  If that pod kept its domain, such as its host,
  * every new pod would be tied to the same one. */

@@ -1,4 +1,4 @@
-/* demand_kueue.c - reads what jobs ask of Kueue, and removes the recorded Kueue's decisions from the demand
+/* admissions.c - reads what jobs ask of Kueue, and removes the recorded Kueue's decisions from the demand
  *
  * Kueue suspends Jobs, gates pods, adds a ResourceFlavor's node selector, and chooses when to admit a
  * workload.  All of these are outcomes, which a replay decides again. */
