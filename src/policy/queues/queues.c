@@ -13,6 +13,8 @@ static const struct {
     [QUEUE_CLUSTER] = { "ClusterQueue", "kueue.x-k8s.io/", KIND_KUEUE_CLUSTER_QUEUE },
     [QUEUE_LOCAL] = { "LocalQueue", "kueue.x-k8s.io/", KIND_KUEUE_LOCAL_QUEUE },
     [QUEUE_FLAVOR] = { "ResourceFlavor", "kueue.x-k8s.io/", KIND_KUEUE_FLAVOR },
+    [QUEUE_COHORT] = { "Cohort", "kueue.x-k8s.io/", KIND_KUEUE_COHORT },
+    [QUEUE_TOPOLOGY] = { "Topology", "kueue.x-k8s.io/", KIND_KUEUE_TOPOLOGY },
 };
 
 /* A queue manifest in a policy.  The manifests form a list, with the most recently read first. */
@@ -80,7 +82,7 @@ static void add(struct queue_plan *plan, const struct manifest *manifest)
     vec_push(plan->queues, (struct planned_queue){ manifest->kind, manifest->namespace, manifest->name,
                                                    manifest->annotations,
                                                    json_is_object(spec) ? json_incref(spec) : json_object(),
-                                                   false, !manifest->body });
+                                                   .assumed = !manifest->body });
     json_decref(body);
 }
 
@@ -94,6 +96,19 @@ static bool policy_defines(const struct queue_plan *plan, enum queue_kind kind, 
     return false;
 }
 
+/* Kueue's model follows changes to stopPolicy, so those do not count. */
+static bool differ(const struct catalog *catalog, sym first, sym second)
+{
+    json_t *a = json_loads(catalog_text(catalog, first), 0, NULL);
+    json_t *b = json_loads(catalog_text(catalog, second), 0, NULL);
+    json_object_del(json_object_get(a, "spec"), "stopPolicy");
+    json_object_del(json_object_get(b, "spec"), "stopPolicy");
+    bool are_equal = first == second || json_equal(a, b);
+    json_decref(a);
+    json_decref(b);
+    return !are_equal;
+}
+
 static void collect(struct queue_plan *plan)
 {
     const struct history *history = &plan->trace->history;
@@ -101,6 +116,8 @@ static void collect(struct queue_plan *plan)
     for (const struct manifest *each = policy_component(plan->policy, &queues_component); each;
          each = each->earlier)
         add(plan, each);
+    EACH (queue, plan->queues)
+        queue->is_of_policy = true;
     struct map bodies = { 0 };
     for (size_t i = history->versions.len; i-- > 0;) {
         const struct write *write = history->versions.at[i].write;
@@ -112,7 +129,7 @@ static void collect(struct queue_plan *plan)
                                           write->annotations, NULL });
             uint64_t key = (uint64_t)(find(plan, kind, write->namespace, write->name) - plan->queues.at);
             notes_add(&plan->policy->notes, NOTE_GUESS,
-                      map_get(&bodies, key) && map_get(&bodies, key) != write->body,
+                      map_get(&bodies, key) && differ(catalog, (sym)map_get(&bodies, key), write->body),
                       catalog_text(catalog, write->name),
                       "changes to queues are not followed: podsim uses each queue's last version for the "
                       "whole run; to use another version, put its manifest in the policy");
@@ -135,7 +152,8 @@ static void fail_unknown(const struct queue_plan *plan, const struct gang *gang,
     const struct catalog *catalog = plan->decoder->catalog;
     struct text known = { 0 };
     EACH (queue, plan->queues)
-        if (queue->kind != QUEUE_FLAVOR && !queue->assumed && known.len < 400)
+        if ((queue_kind_has_quota(queue->kind) || queue->kind == QUEUE_LOCAL) && !queue->assumed &&
+            known.len < 400)
             text_format(&known, "%s%s %s", known.len ? ", " : "", kinds[queue->kind].kind,
                         catalog_full_name(catalog, queue->namespace, queue->name).text);
     decode_fail(
@@ -147,21 +165,34 @@ static void fail_unknown(const struct queue_plan *plan, const struct gang *gang,
     text_release(&known);
 }
 
+bool kueue_is_in_use(const struct trace *trace)
+{
+    EACH (gang, trace->demand.gangs)
+        if (gang->local_queue)
+            return catalog_count(&trace->catalog, KIND_KUEUE_CLUSTER_QUEUE) > 0;
+    return false;
+}
+
 /* Add a queue that no manifest defines.  A recording may lack queues that were created before it began, so
  * there the queue is guessed.  A hand-written scenario that defines some queues must define all of them, so
  * there an unknown queue is an error. */
-static struct planned_queue *assume(struct queue_plan *plan, const struct gang *gang, sym name)
+static struct planned_queue *assume(struct queue_plan *plan, const struct gang *gang, sym name,
+                                    enum queue_kind native)
 {
-    const char *text = catalog_text(plan->decoder->catalog, name);
-    if (!same(text, "default") && defines_any_queue(plan) && !trace_records_pods(plan->trace) &&
+    const struct catalog *catalog = plan->decoder->catalog;
+    const char *text = catalog_text(catalog, name);
+    bool is_absent = native == QUEUE_CLUSTER && plan->trace->starts_at_snapshot &&
+                     catalog_count(catalog, KIND_KUEUE_LOCAL_QUEUE) && kueue_is_in_use(plan->trace);
+    if (!same(text, "default") && !is_absent && defines_any_queue(plan) && !trace_records_pods(plan->trace) &&
         plan->trace->log_events == 0)
         fail_unknown(plan, gang, name);
-    if (!same(text, "default"))
+    if (!same(text, "default") && !is_absent)
         notes_count(&plan->policy->notes, NOTE_GUESS, "",
                     "the unknown queue \"%s\" is taken to have weight 1 and no limit; give its manifest "
                     "beside the input or in the policy",
                     text);
     add(plan, &(struct manifest){ .kind = QUEUE_VOLCANO, .name = name });
+    vec_last(plan->queues).is_absent = is_absent;
     return &vec_last(plan->queues);
 }
 
@@ -175,7 +206,7 @@ static sym resolve(struct queue_plan *plan, const struct gang *gang, enum queue_
         name = catalog_intern(catalog, target);
     struct planned_queue *queue = find(plan, native, 0, name);
     queue = queue ? queue : find(plan, native == QUEUE_VOLCANO ? QUEUE_CLUSTER : QUEUE_VOLCANO, 0, name);
-    queue = queue ? queue : assume(plan, gang, name);
+    queue = queue ? queue : assume(plan, gang, name, native);
     queue->used = true;
     return name;
 }
@@ -245,11 +276,12 @@ struct resolved_queues resolve_queues(const struct component_reading *reading, s
     sort(&plan);
     VEC(struct queue_object) objects = { 0 };
     EACH (queue, plan.queues) {
-        if (queue->kind == native || (queue->kind == QUEUE_FLAVOR && dialect == DIALECT_KUEUE))
-            vec_push(objects, (struct queue_object){
-                                  kinds[queue->kind].kind, queue->name,
-                                  decode_intern(plan.decoder, json_pack("{sO}", "spec", queue->spec)),
-                                  queue->annotations });
+        if (queue->kind == native || (queue->kind != QUEUE_VOLCANO && dialect == DIALECT_KUEUE))
+            vec_push(objects,
+                     (struct queue_object){
+                         kinds[queue->kind].kind, queue->name,
+                         decode_intern(plan.decoder, json_pack("{sO}", "spec", queue->spec)),
+                         queue->annotations, queue->namespace, queue->is_of_policy, queue->assumed });
         json_decref(queue->spec);
     }
     arena_keep(&trace->catalog.arena, resolved.objects, objects);
