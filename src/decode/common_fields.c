@@ -76,7 +76,8 @@ const struct field pod_spec_fields[] = {
     OBJECTS("schedulingGates", FIELDS(TEXT("name"), DROP(""))),
     OBJECT("schedulingGroup", FIELDS(TEXT("podGroupName"), DROP(""))),
     OBJECT("workloadRef", FIELDS(TEXT("name"), TEXT("podGroup"), TEXT("podGroupReplicaKey"), DROP(""))),
-    { "volumes", FIELD_SOME_OBJECTS, pod_volume_fields }, OBJECTS("resourceClaims", no_fields),
+    { "volumes", FIELD_SOME_OBJECTS, pod_volume_fields },
+    OBJECTS("resourceClaims", FIELDS(TEXT("name"), TEXT("resourceClaimName"), TEXT("resourceClaimTemplateName"), DROP("source"))),
     LOOSE_TEXT("restartPolicy"), /* early clusters made it an object */
     INTEGER("terminationGracePeriodSeconds"), INTEGER("activeDeadlineSeconds"),
     DROP("nodeName dnsPolicy securityContext enableServiceLinks serviceAccountName serviceAccount "

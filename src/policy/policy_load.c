@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "policy/gang_notes.h"
 #include "policy/karpenter/pools.h"
+#include "policy/kueue/kueue.h"
 #include "policy/loading.h"
 #include "policy/plugin_host/loaded_plugin.h"
 #include "policy/plugin_host/plugins.h"
@@ -194,6 +195,7 @@ static int prepare(struct policy *policy, struct trace *trace, struct error *err
     warn_of_unused_settings(policy);
     karpenter_note_absence(policy, trace);
     note_ignored_gangs(policy, trace);
+    kueue_note_absence(policy, trace);
     decoder_release(&decoder);
     return decoder.failed ? -1 : 0;
 }

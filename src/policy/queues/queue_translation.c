@@ -147,11 +147,12 @@ static bool has_cluster_queue(const struct queue_plan *plan, sym name)
 static void become_cluster_queue(struct queue_plan *plan, struct translation *to, json_t *covered)
 {
     struct planned_queue *queue = to->queue;
-    notes_count(&plan->policy->notes, NOTE_GUESS, "",
-                "the queue %s %s a ClusterQueue in the cohort \"" TRANSLATED "\" with %s",
-                catalog_text(plan->decoder->catalog, queue->name),
-                queue->assumed ? "is modelled as" : "is translated from a Volcano Queue to",
-                text_string(&to->line));
+    if (queue->used && !queue->is_absent)
+        notes_count(&plan->policy->notes, NOTE_GUESS, "",
+                    "the queue %s %s a ClusterQueue in the cohort \"" TRANSLATED "\" with %s",
+                    catalog_text(plan->decoder->catalog, queue->name),
+                    queue->assumed ? "is modelled as" : "is translated from a Volcano Queue to",
+                    text_string(&to->line));
     json_decref(queue->spec);
     queue->kind = QUEUE_CLUSTER;
     queue->spec =
@@ -183,7 +184,8 @@ void translate_to_kueue(struct queue_plan *plan)
         vec_push(plan->queues,
                  (struct planned_queue){ .kind = QUEUE_FLAVOR,
                                          .name = catalog_intern(plan->decoder->catalog, TRANSLATED),
-                                         .spec = json_object() });
+                                         .spec = json_object(),
+                                         .assumed = true });
     json_decref(covered);
     vec_release(resources);
     vec_release(all);
@@ -229,12 +231,14 @@ static const char *cohort_of(const json_t *spec)
     return name ? name : "";
 }
 
-/* The total nominal quota of the ClusterQueues in `cohort`, or of all ClusterQueues if `cohort` is NULL. */
+/* The total nominal quota of `cohort` and its ClusterQueues, or of all of both if `cohort` is NULL. */
 static double nominal_of_all(const struct queue_plan *plan, uint32_t resource, const char *cohort)
 {
     double sum = 0;
     EACH (queue, plan->queues)
-        if (queue->kind == QUEUE_CLUSTER && (!cohort || same(cohort, cohort_of(queue->spec))))
+        if ((queue->kind == QUEUE_CLUSTER && (!cohort || same(cohort, cohort_of(queue->spec)))) ||
+            (queue->kind == QUEUE_COHORT &&
+             (!cohort || same(cohort, catalog_text(plan->decoder->catalog, queue->name)))))
             sum += over_flavors(plan, queue->spec, resource, "nominalQuota", 0);
     return sum;
 }
