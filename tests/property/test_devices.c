@@ -75,6 +75,7 @@ static void check_run(const struct run *run)
 static const char *const policies[] = {
     "", SETTINGS("scheduler.qps: 2, scheduler.burst: 1"), SETTINGS("faults.cacheLag: 3s"), POLICY("use: [gang]"),
     POLICY("use: [backfill]"), POLICY("use: [fifo]"), POLICY("use: [coscheduling]"), POLICY("use: [autoscale]"),
+    POLICY("use: [native-gang]"),
     "{actions: 'enqueue, allocate, preempt, backfill', tiers: [{plugins: [{name: priority}, {name: predicates}]}]}",
 };
 /* clang-format on */

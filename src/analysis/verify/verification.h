@@ -56,7 +56,7 @@ struct unmatched_launch {
 struct verification {
     const struct trace *trace;
     int64_t findings[ACTS][FINDINGS];
-    int64_t gang_refusals;                  /* refusals of gangs' members, which are not checked */
+    int64_t gang_refusals;                    /* refusals of gangs' members, which are not checked */
     int64_t allocations, allocations_matched; /* bindings that allocated devices */
     VEC(struct disagreement) disagreements;   /* only the first few */
     VEC(struct avoidable) avoidable;          /* sorted by scheduler name, then by time */
