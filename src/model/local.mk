@@ -41,6 +41,7 @@ libpodsim_a_SOURCES += \
 	%D%/devices/claims.c %D%/devices/claims.h \
 	%D%/devices/class_resources.h \
 	%D%/devices/gates.c %D%/devices/gates.h \
+	%D%/devices/gpu_devices.c %D%/devices/gpu_devices.h \
 	%D%/devices/omissions.c %D%/devices/omissions.h \
 	%D%/devices/records_internal.h %D%/devices/resolved_claims.h \
 	%D%/devices/slices.c \

@@ -1,7 +1,7 @@
 #include "run/device_table.h"
 
 #include "model/cluster.h"
-#include "model/devices/claims.h"
+#include "model/devices/gpu_devices.h"
 
 /* The pod that got the change's devices, or NULL.  A recorded run may end before the pod's binding. */
 static const struct run_pod *holder_of(const struct run *run, const struct change *change)
@@ -72,6 +72,9 @@ void run_count_gpu_devices(const struct run *run, int64_t *offered, int64_t *all
                                                  .node = pod->node,
                                                  .shape = pod->shape });
     }
-    count_gpu_devices(cluster, offered, allocated);
+    struct gpu_devices gpus = gpu_devices_count(cluster);
+    *offered = gpus.offered;
+    *allocated = gpus.allocated;
+    gpu_devices_release(&gpus);
     cluster_destroy(cluster);
 }

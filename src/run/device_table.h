@@ -7,7 +7,7 @@
 /* It declares the table `devices`. */
 extern const struct declaration device_table_declaration;
 
-/* count_gpu_devices at the end of the run. */
+/* The GPUs among the devices at the end of the run, and those of them that claims have. */
 void run_count_gpu_devices(const struct run *run, int64_t *offered, int64_t *allocated);
 
 #endif

@@ -2,6 +2,7 @@ libpodsim_a_SOURCES += \
 	%D%/calibration.c %D%/calibration.h \
 	%D%/cause_tables.c %D%/cause_tables.h \
 	%D%/cell.h \
+	%D%/claimed_gpus.c %D%/claimed_gpus.h \
 	%D%/declaration.h \
 	%D%/described_pods.c %D%/described_pods.h \
 	%D%/device_table.c %D%/device_table.h \

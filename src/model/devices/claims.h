@@ -81,8 +81,4 @@ struct plan_check {
 /* For a pod that is about to be put on the node. */
 struct plan_check check_planned_devices(const struct cluster *cluster, uint32_t pod, uint32_t node);
 
-/* Count the devices whose driver's name starts with "gpu.", and those of them that claims have.  Partitions
- * are left out, and so are the devices of a node that offers its GPUs as a resource too. */
-void count_gpu_devices(const struct cluster *cluster, int64_t *offered, int64_t *allocated);
-
 #endif

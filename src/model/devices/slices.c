@@ -213,23 +213,3 @@ struct resource_usage usage_of_class_devices(const struct cluster *cluster, uint
     }
     return usage;
 }
-
-void count_gpu_devices(const struct cluster *cluster, int64_t *offered, int64_t *allocated)
-{
-    uint32_t resource = cluster->catalog->gpus.resource;
-    struct map seen = { 0 };
-    for (uint32_t node = 0; node < cluster->node_slots; node++) {
-        if (!cluster->nodes[node] || (resource != NONE && cluster->allocatable[resource][node]))
-            continue;
-        const struct node_devices *listed = node_devices(cluster, node);
-        EACH (each, listed->devices) {
-            if (each->device->consumes.len ||
-                !starts_with(catalog_text(cluster->catalog, each->slice->driver), "gpu.") ||
-                map_add(&seen, each->key, 1) > 1)
-                continue;
-            ++*offered;
-            *allocated += map_get(&cluster->devices->users, each->key) > 0;
-        }
-    }
-    map_release(&seen);
-}

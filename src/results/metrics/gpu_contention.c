@@ -5,6 +5,7 @@
  * waits. */
 #include "base/hash.h"
 #include "model/gpus.h"
+#include "run/claimed_gpus.h"
 #include "run/metric_set.h"
 #include "run/node_history.h"
 
@@ -30,6 +31,7 @@ struct gang_use {
 
 struct sweep {
     const struct run *run;
+    struct claimed_gpus *claimed;
     VEC(struct gpu_step) steps;
     struct gang_use *gangs;
     usec now;
@@ -38,9 +40,11 @@ struct sweep {
     double idle, contended_offered; /* GPU-seconds */
 };
 
-static int64_t need_of(const struct run *run, const struct shape *shape)
+static int64_t need_of(const struct sweep *sweep, const struct shape *shape)
 {
-    return shape ? gpu_need(run->catalog, shape->spec->requests) : 0;
+    return shape ? gpu_need(sweep->run->catalog, shape->spec->requests) +
+                       claimed_gpus_of_pod(sweep->claimed, shape)
+                 : 0;
 }
 
 static void add_span(struct sweep *sweep, enum gpu_step_type type, uint32_t gang, int64_t gpus, usec from,
@@ -58,7 +62,8 @@ static void add_nodes(struct sweep *sweep)
     int64_t *sizes = NEW(int64_t, catalog_count(catalog, KIND_NODE));
     for (struct node_history at = { .run = sweep->run }; node_history_next(&at, sweep->run->end);) {
         int64_t size =
-            at.present ? amount_of(at.node->node->allocatable, catalog->gpus.resource) * catalog->gpus.unit
+            at.present ? amount_of(at.node->node->allocatable, catalog->gpus.resource) * catalog->gpus.unit +
+                             claimed_gpus_on_node(sweep->claimed, at.node->id)
                        : 0;
         if (size != sizes[at.node->id])
             vec_push(sweep->steps,
@@ -75,8 +80,8 @@ static void add_gang(struct sweep *sweep, uint32_t id)
     const struct run_gang *gang = &run->gangs[id];
     int64_t gpus = 0;
     EACH (part, run->trace->demand.gangs.at[id].parts) {
-        sweep->gangs[id].wants_gpus |= need_of(run, part->shape) > 0;
-        gpus += part->count * need_of(run, part->shape);
+        sweep->gangs[id].wants_gpus |= need_of(sweep, part->shape) > 0;
+        gpus += part->count * need_of(sweep, part->shape);
     }
     if (!gpus || !gang->unserved)
         return;
@@ -96,7 +101,7 @@ static void add_pod(struct sweep *sweep, const struct run_pod *pod)
     uint32_t gang = pod->member.gang;
     if (gang == NONE || !sweep->gangs[gang].wants_gpus)
         return;
-    int64_t gpus = need_of(sweep->run, pod->shape);
+    int64_t gpus = need_of(sweep, pod->shape);
     add_span(sweep, POD_WAITS, gang, gpus, pod->created - pod->held, run_wait_end(sweep->run, pod));
     add_span(sweep, POD_HOLDS, gang, gpus, pod->scheduled, pod->ended);
     if (pod->started != NEVER && pod->ended < sweep->run->end && sweep->run->gangs[gang].minimum > 1 &&
@@ -163,7 +168,7 @@ static double lost_to_preemption(const struct sweep *sweep)
     EACH (pod, sweep->run->pods)
         if (pod->lost && (removal_is_eviction(pod->removal) ? was_preempted(pod)
                                                             : sweep->gangs[pod->member.gang].was_preempted))
-            lost += (double)need_of(sweep->run, pod->shape) * seconds(pod->lost);
+            lost += (double)need_of(sweep, pod->shape) * seconds(pod->lost);
     return gpu_hours(lost);
 }
 
@@ -221,9 +226,12 @@ static void add_queues(struct metrics *metrics, const struct sweep *sweep)
 static void measure(struct metrics *metrics, const struct run *run)
 {
     const struct demand *demand = &run->trace->demand;
-    if (run->trace->catalog.gpus.resource == NONE || demand->inflation > 0)
+    if ((run->catalog->gpus.resource == NONE && !catalog_count(run->catalog, KIND_RESOURCE_SLICE)) ||
+        demand->inflation > 0)
         return;
-    struct sweep sweep = { .run = run, .gangs = NEW(struct gang_use, demand->gangs.len) };
+    struct sweep sweep = { .run = run,
+                           .claimed = claimed_gpus_create(run),
+                           .gangs = NEW(struct gang_use, demand->gangs.len) };
     bool is_wanted = false;
     for (uint32_t gang = 0; gang < demand->gangs.len; gang++) {
         add_gang(&sweep, gang);
@@ -243,6 +251,7 @@ static void measure(struct metrics *metrics, const struct run *run)
     }
     vec_release(sweep.steps);
     free(sweep.gangs);
+    claimed_gpus_destroy(sweep.claimed);
 }
 
 static const struct metric_info infos[] = {
