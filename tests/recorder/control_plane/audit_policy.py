@@ -30,6 +30,7 @@ RECORDED = {
     "scheduling.k8s.io": ["priorityclasses"],
     "batch.volcano.sh": ["jobs", "jobs/status"],
     "scheduling.volcano.sh": ["podgroups", "queues"],
+    "scheduling.koordinator.sh": ["podmigrationjobs", "podmigrationjobs/status"],
     "karpenter.sh": ["nodepools", "nodeclaims", "nodeclaims/status"],
     "karpenter.kwok.sh": ["kwoknodeclasses"],
     "kueue.x-k8s.io": [

@@ -20,6 +20,7 @@ from recorder.waiting import wait_for
 
 ACCOUNTS = {
     "karpenter": "system:serviceaccount:kube-system:karpenter",
+    "koord-descheduler": "system:serviceaccount:koordinator-system:koord-descheduler",
     "kueue": "system:serviceaccount:kueue-system:kueue-controller-manager",
     "kube-state-metrics": "system:serviceaccount:kube-system:kube-state-metrics",
     "cluster-autoscaler": "system:serviceaccount:kube-system:cluster-autoscaler",
