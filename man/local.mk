@@ -17,6 +17,7 @@ dist_man_MANS = \
 	%D%/podsim-inspect.1 \
 	%D%/podsim-instance-types.5 \
 	%D%/podsim-karpenter.7 \
+	%D%/podsim-koordinator.7 \
 	%D%/podsim-kueue.7 \
 	%D%/podsim-lesson.1 \
 	%D%/podsim-lifecycle.7 \

@@ -17,6 +17,7 @@ bundled_policies = \
 	%D%/gpu-packing.yaml \
 	%D%/ideal.yaml \
 	%D%/karpenter.yaml \
+	%D%/koordinator.yaml \
 	%D%/kueue.yaml \
 	%D%/priority-tier.yaml \
 	%D%/random.yaml \

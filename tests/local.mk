@@ -21,6 +21,7 @@ c_tests = \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_scale_down \
 	%D%/property/test_descheduler \
+	%D%/property/test_gang_groups \
 	%D%/property/test_gates \
 	%D%/property/test_karpenter \
 	%D%/property/test_lifecycle \
@@ -67,6 +68,7 @@ c_tests = \
 	%D%/unit/policy/descheduler/test_topology_spread \
 	%D%/unit/policy/kube/test_coscheduling \
 	%D%/unit/policy/kube/test_gpus \
+	%D%/unit/policy/kube/test_koordinator \
 	%D%/unit/policy/kube/test_releases \
 	%D%/unit/policy/kube/test_scheduler \
 	%D%/unit/policy/kube/test_volumes \
@@ -113,6 +115,8 @@ command_tests = \
 	%D%/cli/fit_reports.test \
 	%D%/cli/gpus.test \
 	%D%/cli/inputs.test \
+	%D%/cli/koordinator.test \
+	%D%/cli/koordinator_examples.test \
 	%D%/cli/koordinator_guide.test \
 	%D%/cli/lesson.test \
 	%D%/cli/lifecycle.test \

@@ -49,6 +49,8 @@ static const char *policy_of_snapshot(const struct trace *trace)
             return "gang";
         if (gang->source == GANG_KUEUE || gang->local_queue)
             return "kueue";
+        if (gang->source == GANG_KOORDINATOR || gang->gang_group.len)
+            return "koordinator";
         if (gang->source == GANG_COSCHEDULING)
             return "coscheduling";
     }

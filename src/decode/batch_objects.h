@@ -5,6 +5,15 @@
 #include "decode/decode.h"
 #include "model/trace.h"
 
+/* The annotations under gang.scheduling.koordinator.sh/, other than the name. */
+struct koordinator_tags {
+    int32_t minimum; /* 0 if it is not set */
+    usec waiting_time; /* NEVER if it is not set */
+    enum match_policy match_policy;
+    sym groups; /* JSON */
+    bool asks_for_topology;
+};
+
 /* The gang settings in the labels and annotations of a pod or a workload.  A string that is not set is
  * empty. */
 struct gang_tags {
@@ -19,6 +28,7 @@ struct gang_tags {
     bool placeholder;
     const char *unmodelled;      /* a requested feature that podsim does not model, or NULL */
     usec timeout, sla, estimate; /* NEVER if not set */
+    struct koordinator_tags koordinator;
 };
 
 struct batch_objects {

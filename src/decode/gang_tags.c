@@ -5,6 +5,8 @@
 
 #define KUEUE "kueue.x-k8s.io/"
 #define YUNIKORN "yunikorn.apache.org/"
+#define KOORDINATOR "gang.scheduling.koordinator.sh/"
+#define LIGHTWEIGHT "pod-group.scheduling.sigs.k8s.io/" /* older keys, which Koordinator prefers */
 
 enum { UID_LENGTH = 36 };
 
@@ -61,6 +63,8 @@ static void read_group(const struct metadata *metadata, struct gang_tags *tags)
     } keys[] = {
         { "scheduling.x-k8s.io/pod-group", GANG_COSCHEDULING },
         { "pod-group.scheduling.sigs.k8s.io", GANG_COSCHEDULING },
+        { LIGHTWEIGHT "name", GANG_KOORDINATOR },
+        { KOORDINATOR "name", GANG_KOORDINATOR },
         { KUEUE "pod-group-name", GANG_KUEUE },
         { "scheduling.k8s.io/group-name", GANG_VOLCANO_GROUP },
         { "scheduling.volcano.sh/group-name", GANG_VOLCANO_GROUP },
@@ -87,6 +91,24 @@ static void read_group(const struct metadata *metadata, struct gang_tags *tags)
                     ours);
 }
 
+/* Koordinator takes its default in place of a value that it cannot read. */
+static struct koordinator_tags read_koordinator_tags(const struct metadata *metadata)
+{
+    const char *match_policy = first_tag(metadata, KOORDINATOR "match-policy", LIGHTWEIGHT "match-policy");
+    struct koordinator_tags tags = {
+        .match_policy = (enum match_policy)(word_index(MATCH_POLICIES, match_policy) + 1),
+        .groups = symbol(metadata, tag(metadata, KOORDINATOR "groups")),
+        .asks_for_topology = *tag(metadata, KOORDINATOR "network-topology-spec"),
+    };
+    struct error err;
+    if (whole_number(first_tag(metadata, LIGHTWEIGHT "min-available", KOORDINATOR "min-available"),
+                     &tags.minimum))
+        tags.minimum = MAX(1, MIN(tags.minimum, MOST_REPLICAS));
+    if (duration_parse(tag(metadata, KOORDINATOR "waiting-time"), &tags.waiting_time, &err))
+        tags.waiting_time = NEVER;
+    return tags;
+}
+
 static void read_times(const struct metadata *metadata, struct gang_tags *tags)
 {
     static const char timeout_key[] = "placeholderTimeoutInSeconds=";
@@ -110,6 +132,7 @@ static struct gang_tags read_tags(const struct metadata *metadata)
     struct gang_tags tags = { .timeout = NEVER, .sla = NEVER, .estimate = NEVER };
     read_group(metadata, &tags);
     read_times(metadata, &tags);
+    tags.koordinator = read_koordinator_tags(metadata);
     tags.role = symbol(metadata, first_tag(metadata, "volcano.sh/task-spec", YUNIKORN "task-group-name"));
     tags.local_queue = *tag(metadata, KUEUE "queue-name");
     tags.queue =

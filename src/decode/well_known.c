@@ -29,6 +29,9 @@ static const char annotations[] =
     "cluster-autoscaler.kubernetes.io/enable-ds-eviction karpenter.sh/do-not-disrupt "
     "karpenter.sh/do-not-evict karpenter.sh/do-not-consolidate scheduling.koordinator.sh/eviction-cost "
     "gang.scheduling.koordinator.sh/name gang.scheduling.koordinator.sh/min-available "
+    "gang.scheduling.koordinator.sh/groups gang.scheduling.koordinator.sh/match-policy "
+    "gang.scheduling.koordinator.sh/network-topology-spec pod-group.scheduling.sigs.k8s.io/name "
+    "pod-group.scheduling.sigs.k8s.io/min-available pod-group.scheduling.sigs.k8s.io/match-policy "
     "gang.scheduling.koordinator.sh/total-number gang.scheduling.koordinator.sh/mode "
     "gang.scheduling.koordinator.sh/waiting-time controller.kubernetes.io/pod-deletion-cost "
     "kubernetes.io/config.mirror volume.kubernetes.io/selected-node";

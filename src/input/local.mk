@@ -27,6 +27,7 @@ libpodsim_a_SOURCES += \
 	%D%/demand/demand_volcano_jobs.c \
 	%D%/demand/gang_run_times.c \
 	%D%/demand/gang_spec.c \
+	%D%/demand/gangs/koordinator_gangs.c \
 	%D%/demand/job_labels.c \
 	%D%/demand/operator_owners.c %D%/demand/operator_owners.h \
 	%D%/demand/operator_roles.c %D%/demand/operator_roles.h \
@@ -82,6 +83,7 @@ libpodsim_a_SOURCES += \
 	%D%/objects/stored_template.h \
 	%D%/objects/three_way_merge.c %D%/objects/three_way_merge.h \
 	%D%/objects/unknown_kinds.c %D%/objects/unknown_kinds.h \
+	%D%/objects/unmodelled_kinds.c %D%/objects/unmodelled_kinds.h \
 	%D%/objects/operators/conversion.c %D%/objects/operators/conversion.h \
 	%D%/objects/operators/custom_object_list.h \
 	%D%/objects/operators/custom_objects.c %D%/objects/operators/custom_objects.h \

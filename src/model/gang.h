@@ -13,9 +13,14 @@ enum gang_source {
     GANG_VOLCANO_JOB,
     GANG_VOLCANO_GROUP,
     GANG_COSCHEDULING,
+    GANG_KOORDINATOR,
     GANG_KUEUE,
     GANG_YUNIKORN,
 };
+
+/* Which members Koordinator counts towards a gang's minimum.  In the order of MATCH_POLICIES. */
+enum match_policy { MATCH_UNSTATED, MATCH_ONCE_SATISFIED, MATCH_WAITING_AND_RUNNING, MATCH_ONLY_WAITING };
+#define MATCH_POLICIES "once-satisfied waiting-and-running only-waiting"
 
 /* The members of a gang that have the same role and the same requests. */
 struct gang_part {
@@ -46,6 +51,11 @@ struct gang {
     usec timeout;  /* how long the gang may wait for all its members */
     usec sla;      /* Volcano's sla-waiting-time */
     usec estimate; /* the user's estimate of the run time: a time limit or a deadline */
+
+    /* Only Koordinator's scheduler reads these. */
+    enum match_policy match_policy;
+    SPAN(uint32_t) gang_group; /* the gangs that start together, this one among them; or empty */
+    sym absent_from_group;     /* the NAMESPACE/NAME of a gang of that group that the input lacks; or empty */
 };
 
 /* The gang that a pod belongs to, and its part within that gang. */

@@ -52,7 +52,8 @@ static enum kind find(const char *name, bool by_resource, const char *group)
 {
     for (enum kind kind = 0; kind < KIND_OTHER; kind++) {
         const struct kind_type *type = kind_types[kind];
-        if (same(by_resource ? type->resource : type->name, name) && (!group || same(type->group, group)))
+        if (same(by_resource ? type->resource : type->name, name) &&
+            (!group || same(type->group, group) || (type->former_group && same(type->former_group, group))))
             return kind;
     }
     return KIND_OTHER;

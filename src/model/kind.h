@@ -42,6 +42,7 @@ struct value;
 
 struct kind_type {
     const char *name, *group, *resource; /* as in "Deployment", "apps", "deployments" */
+    const char *former_group;            /* an earlier API group with the same schema, or NULL */
     unsigned flags;
 
     /* What a trace keeps of the object, apart from its metadata and its pod template. */

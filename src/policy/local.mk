@@ -120,6 +120,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/filtering.c \
 	%D%/kube/framework/framework.c %D%/kube/framework/framework.h \
 	%D%/kube/framework/framework_internal.h \
+	%D%/kube/framework/koordinator.c %D%/kube/framework/koordinator.h \
 	%D%/kube/framework/lasting_cause.c \
 	%D%/kube/framework/loop.h \
 	%D%/kube/framework/message.c %D%/kube/framework/message.h \
@@ -135,6 +136,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/plugins/balanced_allocation.c \
 	%D%/kube/plugins/coscheduling.c \
 	%D%/kube/plugins/image_locality.c \
+	%D%/kube/plugins/koordinator_coscheduling.c \
 	%D%/kube/plugins/node_affinity.c \
 	%D%/kube/plugins/node_declared_features.c \
 	%D%/kube/plugins/node_ports.c \

@@ -182,6 +182,7 @@ void demand_build_gangs(struct demand_builder *builder)
         link_pod(&grouping, pod, builder->task_of[pod - trace->history.pods.at]);
     EACH (draft, grouping.drafts)
         read_gang_spec(builder, &trace->demand.gangs.at[draft - grouping.drafts.at], draft);
+    read_koordinator_gangs(builder, grouping.drafts.at);
     undo_kueue_admissions(builder, grouping.drafts.at);
     measure_gang_run_times(trace);
     EACH (workload, trace->demand.workloads) /* a service has no work that could wait for all its pods */

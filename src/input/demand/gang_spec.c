@@ -99,6 +99,20 @@ static void read_pod_group(const struct gang_reader *reader, enum kind kind)
         note(reader, NOTE_WARNING, "gangs ask for a network topology, which podsim does not model");
 }
 
+/* Koordinator needs no PodGroup if the pods state the minimum.  A PodGroup overrides them. */
+static void read_coscheduling_group(const struct gang_reader *reader)
+{
+    struct gang *gang = reader->gang;
+    const struct koordinator_tags *tags = &reader->draft->pod_tags->koordinator;
+    if (!tags->minimum ||
+        batch_object(&reader->builder->batch, KIND_COSCHEDULING_POD_GROUP, gang->namespace, gang->name)) {
+        read_pod_group(reader, KIND_COSCHEDULING_POD_GROUP);
+        return;
+    }
+    gang->minimum = tags->minimum;
+    gang->timeout = tags->waiting_time;
+}
+
 static void read_task_groups(const struct gang_reader *reader)
 {
     struct value groups = { 0 };
@@ -191,9 +205,10 @@ static void read_source(const struct gang_reader *reader)
         gang->source = GANG_KUEUE;
     if (gang->source == GANG_VOLCANO_JOB)
         read_volcano_job(reader);
-    else if (gang->source == GANG_VOLCANO_GROUP || gang->source == GANG_COSCHEDULING)
-        read_pod_group(reader, gang->source == GANG_COSCHEDULING ? KIND_COSCHEDULING_POD_GROUP
-                                                                 : KIND_VOLCANO_POD_GROUP);
+    else if (gang->source == GANG_VOLCANO_GROUP)
+        read_pod_group(reader, KIND_VOLCANO_POD_GROUP);
+    else if (gang->source == GANG_COSCHEDULING || gang->source == GANG_KOORDINATOR)
+        read_coscheduling_group(reader);
     else if (gang->source == GANG_YUNIKORN)
         read_task_groups(reader);
     else if (!gang->minimum)

@@ -8,6 +8,7 @@
 #include "input/objects/events.h"
 #include "input/objects/operators/custom_objects.h"
 #include "input/objects/sent_objects.h"
+#include "input/objects/unmodelled_kinds.h"
 
 struct schedule {
     usec at, until, drain;
@@ -122,7 +123,8 @@ static int skip(struct reader *reader, struct value object, const char *kind)
     if (is_policy(object, kind))
         notes_add(&reader->trace->reading_notes, NOTE_WARNING, 1, kind,
                   "policies were given as input, where they have no effect; give each with -p instead");
-    else if (!custom_objects_add(reader, object, kind) &&
+    else if (!note_unmodelled_kind(&reader->trace->reading_notes, object, kind) &&
+             !custom_objects_add(reader, object, kind) &&
              !unknown_objects_add(&reader->unknown, object, kind))
         note_unneeded_kind(&reader->trace->reading_notes, kind, name, reader->bundle_depth);
     return 0;

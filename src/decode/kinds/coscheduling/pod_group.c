@@ -4,6 +4,7 @@
 const struct kind_type coscheduling_pod_group_kind = {
     .name = "PodGroup",
     .group = "scheduling.x-k8s.io",
+    .former_group = "scheduling.sigs.k8s.io", /* which Koordinator still uses */
     .resource = "podgroups",
     .flags = KIND_NAMESPACED,
     .fields = pod_group_fields,

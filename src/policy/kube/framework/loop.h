@@ -28,4 +28,7 @@ void loop_reject(const struct call *call, uint32_t pod, struct rejection rejecti
 /* Move a pod to the active queue, even if its back-off has not ended. */
 void loop_activate(const struct call *call, uint32_t pod);
 
+/* The same, and attempt the pod before every other, whatever their priorities. */
+void loop_attempt_next(const struct call *call, uint32_t pod);
+
 #endif

@@ -4,13 +4,13 @@
  * Enabling NodeResourcesFit under `filter` makes it the first filter. */
 #include "base/suggest.h"
 #include "policy/kube/framework/config.h"
+#include "policy/kube/framework/koordinator.h"
 
 /* Real plugins that are not built into kube-scheduler. */
 #define OUT_OF_TREE                                                                                          \
     "CapacityScheduling NodeResourcesAllocatable NodeResourceTopologyMatch TargetLoadPacking "               \
     "LoadVariationRiskBalancing LowRiskOverCommitment Peaks NetworkOverhead TopologicalSort "                \
-    "PreemptionToleration PodState QOSSort SySched LoadAwareScheduling NodeNUMAResource DeviceShare "        \
-    "Reservation ElasticQuota"
+    "PreemptionToleration PodState QOSSort SySched " KOORDINATOR_PLUGINS
 
 /* Plugins of kube-scheduler whose feature gates are off by default. */
 #define GATED_OFF "GangScheduling TopologyPlacementGenerator PodGroupPodsCount DeferredPodScheduling"
@@ -29,6 +29,7 @@ struct merging {
     const struct config_reading *reading;
     struct profile *profile;
     size_t defaults; /* how many of the profile's plugins are defaults, which are on unless disabled */
+    bool is_koordinator;
 };
 
 static bool has(const struct plugin_order *order, uint8_t plugin)
@@ -50,6 +51,15 @@ static bool disables(struct value set, const char *name)
     return false;
 }
 
+static bool enables_anywhere(struct value plugins, const char *name)
+{
+    EACH_CHILD (set, plugins)
+        EACH_CHILD (entry, value_at(set.value, "enabled"))
+            if (same(text_at(entry.value, "name"), name))
+                return true;
+    return false;
+}
+
 static int find_plugin(const struct profile *profile, const char *name)
 {
     for (size_t index = 0; index < profile->plugin_count; index++)
@@ -63,7 +73,7 @@ static int find_plugin(const struct profile *profile, const char *name)
 static int find_or_add_plugin(const struct merging *merging, const char *name)
 {
     struct profile *profile = merging->profile;
-    const struct kube_plugin *plugin = builtin_plugin(name);
+    const struct kube_plugin *plugin = merging->is_koordinator ? koordinator_plugin(name) : builtin_plugin(name);
     int index = find_plugin(profile, name);
     EACH (loaded, merging->reading->loaded)
         plugin = same((*loaded)->name, name) ? *loaded : plugin;
@@ -221,7 +231,7 @@ static void check_stages(struct decoder *decoder, const struct configured_plugin
 
 void profile_merge(const struct config_reading *reading, struct profile *profile, struct value value)
 {
-    struct merging merging = { reading, profile, 0 };
+    struct merging merging = { reading, profile, 0, is_koordinator_profile(value) };
     struct value plugins = value_at(value, "plugins");
     for (const struct kube_plugin *const *plugin = default_plugins; *plugin; plugin++)
         profile->plugins[profile->plugin_count++] =
@@ -250,8 +260,11 @@ void profile_merge(const struct config_reading *reading, struct profile *profile
               profile->packs_gpus && reading->decoder->catalog->gpus.resource == NONE, "",
               "profiles score by GPUs, but the input has no GPUs, so those scores can use only CPU; check "
               "the input or choose another policy");
+    if (merging.is_koordinator)
+        note_koordinator_arguments(reading->notes, value);
     EACH_CHILD (entry, value_at(value, "pluginConfig"))
-        if (find_plugin(profile, text_at(entry.value, "name")) < 0)
+        if (find_plugin(profile, text_at(entry.value, "name")) < 0 &&
+            !enables_anywhere(plugins, text_at(entry.value, "name")))
             notes_count(reading->notes, NOTE_WARNING, "",
                         "pluginConfig entries are for %s, which is not among the profile's plugins, so "
                         "podsim ignores them; check the name, or enable the plugin",

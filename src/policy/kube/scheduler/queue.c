@@ -150,6 +150,12 @@ void queue_activate(struct queue *queue, struct queued_pod *queued, usec now)
         enqueue(queue, queued, SUBQUEUE_ACTIVE, now);
 }
 
+void queue_put_first(struct queue *queue, struct queued_pod *queued)
+{
+    move(queue, queued, SUBQUEUE_ACTIVE);
+    heap_push(&queue->active, (struct heap_entry){ 0, INT64_MIN, 0, queued->pod, queued->stamp });
+}
+
 void queue_withdraw(struct queue *queue, struct queued_pod *queued)
 {
     move(queue, queued, SUBQUEUE_TAKEN);

@@ -78,6 +78,9 @@ void queue_wake(struct queue *queue, struct queued_pod *queued, usec now);
 /* Like queue_wake, but skip any remaining back-off. */
 void queue_activate(struct queue *queue, struct queued_pod *queued, usec now);
 
+/* Move an active pod to the head of the queue, for one attempt. */
+void queue_put_first(struct queue *queue, struct queued_pod *queued);
+
 /* Take a pod out of turn.  The caller must put it back. */
 void queue_withdraw(struct queue *queue, struct queued_pod *queued);
 

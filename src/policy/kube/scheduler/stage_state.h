@@ -5,7 +5,7 @@
 #include "base/heap.h"
 #include "policy/kube/framework/loop.h"
 
-enum request_type { REQUEST_ALLOW, REQUEST_REJECT, REQUEST_ACTIVATE };
+enum request_type { REQUEST_ALLOW, REQUEST_REJECT, REQUEST_ACTIVATE, REQUEST_ATTEMPT_NEXT };
 
 struct request {
     enum request_type type;

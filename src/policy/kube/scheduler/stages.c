@@ -76,6 +76,11 @@ void loop_reject(const struct call *call, uint32_t pod, struct rejection rejecti
     request_rejection(call->cycle->scheduler, pod, rejection);
 }
 
+void loop_attempt_next(const struct call *call, uint32_t pod)
+{
+    vec_push(call->cycle->scheduler->stages->requests, (struct request){ REQUEST_ATTEMPT_NEXT, .pod = pod });
+}
+
 void loop_activate(const struct call *call, uint32_t pod)
 {
     vec_push(call->cycle->scheduler->stages->requests, (struct request){ REQUEST_ACTIVATE, .pod = pod });
@@ -250,6 +255,13 @@ static void activate(struct kube_scheduler *scheduler, struct queued_pod *queued
         queue_activate(&scheduler->queue, queued, engine_now(scheduler->engine));
 }
 
+static void attempt_next(struct kube_scheduler *scheduler, struct queued_pod *queued)
+{
+    activate(scheduler, queued);
+    if (queued->subqueue == SUBQUEUE_ACTIVE)
+        queue_put_first(&scheduler->queue, queued);
+}
+
 /* What rejected pods have released: their shapes, and the earliest time at which one of them reserved its
  * node. */
 struct freed {
@@ -303,6 +315,8 @@ static void run_requests(struct kube_scheduler *scheduler, const struct queued_p
             allow(scheduler, queued, request.plugin);
         else if (queued && request.type == REQUEST_ACTIVATE)
             activate(scheduler, queued);
+        else if (queued && request.type == REQUEST_ATTEMPT_NEXT)
+            attempt_next(scheduler, queued);
         else if (!queued || !withdraw(scheduler, queued, &freed))
             stages->requests.at[i].pod = NONE;
     }
