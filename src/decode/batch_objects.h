@@ -7,7 +7,7 @@
 
 /* The annotations under gang.scheduling.koordinator.sh/, other than the name. */
 struct koordinator_tags {
-    int32_t minimum; /* 0 if it is not set */
+    int32_t minimum;   /* 0 if it is not set */
     usec waiting_time; /* NEVER if it is not set */
     enum match_policy match_policy;
     sym groups; /* JSON */

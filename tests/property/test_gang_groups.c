@@ -16,11 +16,12 @@ static int roll(struct dice *dice, int sides)
 static void write_gang(struct dice *dice, int group, int gang, const char *names, struct text *out)
 {
     int pods = 1 + roll(dice, 3);
-    text_format(out, "---\n{kind: Job, metadata: {name: g%d-%d, annotations: {podsim/at: %ds}}, ", group, gang,
-                roll(dice, 40));
-    text_format(out, "spec: {parallelism: %d, completions: %d, template: {metadata: {annotations: {", pods, pods);
-    text_format(out, "podsim/duration: %ds, gang.scheduling.koordinator.sh/name: g%d-%d, ", 5 + roll(dice, 60),
-                group, gang);
+    text_format(out, "---\n{kind: Job, metadata: {name: g%d-%d, annotations: {podsim/at: %ds}}, ", group,
+                gang, roll(dice, 40));
+    text_format(out, "spec: {parallelism: %d, completions: %d, template: {metadata: {annotations: {", pods,
+                pods);
+    text_format(out, "podsim/duration: %ds, gang.scheduling.koordinator.sh/name: g%d-%d, ",
+                5 + roll(dice, 60), group, gang);
     text_format(out, "gang.scheduling.koordinator.sh/min-available: '%d', ", 1 + roll(dice, pods));
     text_format(out, "gang.scheduling.koordinator.sh/groups: '[%s]'}}, ", names);
     text_format(out, "spec: {priority: %d, preemptionPolicy: Never, ", roll(dice, 3));
@@ -46,7 +47,8 @@ static int32_t members_with_node_at(const struct run *run, uint32_t gang, usec t
     return members;
 }
 
-/* The cluster is large enough for any one group, so a pod that never runs shows a deadlock or a missed retry. */
+/* The cluster is large enough for any one group, so a pod that never runs shows a deadlock or a missed retry.
+ */
 static void check_groups(const struct run *run)
 {
     EACH (pod, run->pods) {

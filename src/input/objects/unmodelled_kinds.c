@@ -27,9 +27,10 @@ static void note_object(struct notes *notes, struct value object, const struct u
     }
     struct text example = { 0 };
     text_format(&example, "%s %s", kind->name, name);
-    notes_count(notes, NOTE_UNMODELLED_FIELD, text_string(&example),
-                "objects of kind %s %s, which podsim does not model; give --ignore %s if that does not matter",
-                kind->name, kind->effect, kind->name);
+    notes_count(
+        notes, NOTE_UNMODELLED_FIELD, text_string(&example),
+        "objects of kind %s %s, which podsim does not model; give --ignore %s if that does not matter",
+        kind->name, kind->effect, kind->name);
     text_release(&example);
 }
 

@@ -1,4 +1,5 @@
-/* unmodelled_kinds.h - kinds that make no pods, but change what a scheduler does in a way that podsim lacks */
+/* unmodelled_kinds.h - kinds that make no pods, but change what a scheduler does in a way that podsim lacks
+ */
 #ifndef INPUT_OBJECTS_UNMODELLED_KINDS_H
 #define INPUT_OBJECTS_UNMODELLED_KINDS_H
 

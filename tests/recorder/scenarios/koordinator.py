@@ -9,6 +9,7 @@ from recorder import manifests as make
 from recorder.control_plane.cluster import Cluster
 from recorder.objects import Json
 from recorder.scenarios.steps import Timeline, add_nodes, creation, play, wait_until_done
+from recorder.waiting import wait_for
 
 POOL = "node-pool"
 RESERVED_NODES_JOIN_S = 15
@@ -44,9 +45,11 @@ def start_descheduler(cluster: Cluster, tiers: list[str], plugin: Json, controll
         "metricsBindAddress": "127.0.0.1:10251",
     }
     cluster.create_definitions("KOORDINATOR_CRDS")
-    cluster.spawn("koord-descheduler", f"--config={cluster.write('koord.yaml', local)}", "--secure-port=0")
     cluster.start_controllers()
     cluster.start_scheduler({}, scores=False)
+    # Last, so that its passes fall at the same times of the workload in every run.
+    cluster.spawn("koord-descheduler", f"--config={cluster.write('koord.yaml', local)}", "--secure-port=0")
+    wait_for("the descheduler", lambda: cluster.logged("koord-descheduler", "Starting workers"), 120)
 
 
 def services(cluster: Cluster, sizes: dict[str, tuple[int, str]]) -> Timeline:
@@ -59,11 +62,11 @@ def services(cluster: Cluster, sizes: dict[str, tuple[int, str]]) -> Timeline:
     return [(index, creation(cluster, obj)) for index, obj in enumerate(objects)]
 
 
-def play_with_jobs(cluster: Cluster, rng: Random, timeline: Timeline, count: int, **spec: object) -> None:
+def play_with_jobs(cluster: Cluster, rng: Random, timeline: Timeline, count: int, cpu: str, **spec: object) -> None:
     pods = 0
     for index in range(count):
         name, size = f"batch-{index:02}", rng.randint(1, 3)
-        template = make.template(name, "2", "4Gi", rng.randint(12, 26), 0, **spec)
+        template = make.template(name, cpu, "4Gi", rng.randint(12, 26), 0, **spec)
         timeline.append((12 + 2.5 * index, creation(cluster, make.job(name, size, template))))
         pods += size
     play(timeline)
@@ -85,7 +88,7 @@ def best_effort(cluster: Cluster, rng: Random) -> None:
     }
     timeline = services(cluster, sizes)
     timeline += [(RESERVED_NODES_JOIN_S, creation(cluster, node)) for node in pool("reserved", 3)]
-    play_with_jobs(cluster, rng, timeline, 50, nodeSelector={POOL: "on-demand"})
+    play_with_jobs(cluster, rng, timeline, 50, "2", nodeSelector={POOL: "on-demand"})
 
 
 def drain_node(cluster: Cluster, rng: Random) -> None:
@@ -108,4 +111,4 @@ def drain_node(cluster: Cluster, rng: Random) -> None:
     }
     timeline = services(cluster, sizes)
     timeline += [(RESERVED_NODES_JOIN_S, creation(cluster, node)) for node in pool("reserved", 3)]
-    play_with_jobs(cluster, rng, timeline, 40)
+    play_with_jobs(cluster, rng, timeline, 40, "4")

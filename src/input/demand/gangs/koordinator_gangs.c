@@ -42,11 +42,13 @@ static void read_gang_group(const struct group_reader *reader, uint32_t id, sym 
     struct gang *gang = &trace->demand.gangs.at[id];
     struct full_name name = catalog_full_name(catalog, gang->namespace, gang->name);
     struct value names = { 0 };
-    if (parser_parse(reader->builder->admission->decoder->parser, catalog_text(catalog, annotation), &names) ||
+    if (parser_parse(reader->builder->admission->decoder->parser, catalog_text(catalog, annotation),
+                     &names) ||
         value_type(names) != VALUE_LIST) {
-        notes_add(&trace->demand_notes, NOTE_WARNING, 1, name.text,
-                  "gangs have a gang.scheduling.koordinator.sh/groups that is not a JSON list, so Koordinator "
-                  "schedules each by itself; write it like [\"ml/driver\", \"ml/workers\"]");
+        notes_add(
+            &trace->demand_notes, NOTE_WARNING, 1, name.text,
+            "gangs have a gang.scheduling.koordinator.sh/groups that is not a JSON list, so Koordinator "
+            "schedules each by itself; write it like [\"ml/driver\", \"ml/workers\"]");
         return;
     }
     index_vec group = { 0 };

@@ -45,8 +45,9 @@ const struct kube_plugin *koordinator_plugin(const char *name)
 
 void note_koordinator_arguments(struct notes *notes, struct value profile)
 {
-    notes_add(notes, NOTE_UNMODELLED_PLUGIN,
-              value_flag(value_at(coscheduling_arguments(profile), "enablePreemption")), "enablePreemption",
-              "profiles set Coscheduling's enablePreemption, which is not modelled; a gang's pods preempt one "
-              "at a time instead");
+    notes_add(
+        notes, NOTE_UNMODELLED_PLUGIN,
+        value_flag(value_at(coscheduling_arguments(profile), "enablePreemption")), "enablePreemption",
+        "profiles set Coscheduling's enablePreemption, which is not modelled; a gang's pods preempt one "
+        "at a time instead");
 }

@@ -1,7 +1,7 @@
 /* koordinator.h - profiles that were written for koord-scheduler
  *
- * koord-scheduler is kube-scheduler with more plugins, and reads the same kind of configuration.  One of those
- * plugins is named Coscheduling, but differs from the plugin of that name in scheduler-plugins. */
+ * koord-scheduler is kube-scheduler with more plugins, and reads the same kind of configuration.  One of
+ * those plugins is named Coscheduling, but differs from the plugin of that name in scheduler-plugins. */
 #ifndef POLICY_KUBE_FRAMEWORK_KOORDINATOR_H
 #define POLICY_KUBE_FRAMEWORK_KOORDINATOR_H
 

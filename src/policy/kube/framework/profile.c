@@ -73,7 +73,8 @@ static int find_plugin(const struct profile *profile, const char *name)
 static int find_or_add_plugin(const struct merging *merging, const char *name)
 {
     struct profile *profile = merging->profile;
-    const struct kube_plugin *plugin = merging->is_koordinator ? koordinator_plugin(name) : builtin_plugin(name);
+    const struct kube_plugin *plugin =
+        merging->is_koordinator ? koordinator_plugin(name) : builtin_plugin(name);
     int index = find_plugin(profile, name);
     EACH (loaded, merging->reading->loaded)
         plugin = same((*loaded)->name, name) ? *loaded : plugin;

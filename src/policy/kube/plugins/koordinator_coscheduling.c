@@ -1,8 +1,9 @@
 /* koordinator_coscheduling.c - the Coscheduling plugin of koord-scheduler
  *
- * Gangs are scheduled by gang group, and a gang that names no group is a group by itself.  A round begins when
- * one pod of the group finds a node.  The group's other pods are then attempted before any other pod.  If every
- * gang reaches its minimum, the waiting pods are bound.  If one pod fits nowhere, they all give up their nodes.
+ * Gangs are scheduled by gang group, and a gang that names no group is a group by itself.  A round begins
+ * when one pod of the group finds a node.  The group's other pods are then attempted before any other pod. If
+ * every gang reaches its minimum, the waiting pods are bound.  If one pod fits nowhere, they all give up
+ * their nodes.
  *
  * Upstream ends a round in that way in both of its modes, so Strict and NonStrict do not differ here. */
 #include "engine/gangs.h"
@@ -43,9 +44,9 @@ struct pod_gang {
 
 static const void *configure(struct decoder *decoder, struct value value)
 {
-    struct args args = { DEFAULT_TIMEOUT, (enum match_policy)(1 + decode_choice(decoder, value,
-                                                                                "defaultMatchPolicy",
-                                                                                MATCH_POLICIES, 0)) };
+    struct args args = { DEFAULT_TIMEOUT,
+                         (enum match_policy)(
+                             1 + decode_choice(decoder, value, "defaultMatchPolicy", MATCH_POLICIES, 0)) };
     const char *timeout = text_at(value, "defaultTimeout");
     struct error err;
     if (*timeout && duration_parse(timeout, &args.timeout, &err))
@@ -209,10 +210,12 @@ static void observe_new_pod(const struct pod_gang *gang, const struct change *ch
 
 static void observe_known_pod(const struct pod_gang *gang, const struct change *change, const struct pod *pod)
 {
-    bool has_node = change->type == CHANGE_POD_BOUND || (pod->node != NONE && change->type != CHANGE_POD_UNBOUND);
+    bool has_node =
+        change->type == CHANGE_POD_BOUND || (pod->node != NONE && change->type != CHANGE_POD_UNBOUND);
     count_pod(gang->members, pod->shape, pod->node != NONE, -1);
     if (change->type != CHANGE_POD_STOPPING && change->type != CHANGE_POD_GONE)
-        count_pod(gang->members, change->type == CHANGE_POD_UPDATED ? change->shape : pod->shape, has_node, 1);
+        count_pod(gang->members, change->type == CHANGE_POD_UPDATED ? change->shape : pod->shape, has_node,
+                  1);
     else if (find_in_group(gang, has_waiting_pods).members && group_lacks_pods(gang))
         reject_group(gang, (struct rejection){ .reason = because(CAUSE_GANG) });
 }
@@ -286,7 +289,8 @@ static struct reason explain_wait(const struct pod_gang *gang, struct reason own
                     catalog_text(cycle->cluster->catalog, spec_of(gang)->absent_from_group));
     else
         reason = gang_fit_error_reason(cycle->cluster, &fit_error, &message);
-    reason.seen = NEVER; /* the results do not keep the nodes of waiting pods, so `explain` cannot show them */
+    reason.seen =
+        NEVER; /* the results do not keep the nodes of waiting pods, so `explain` cannot show them */
     record_wait(gang, short_of_pods.members ? &short_of_pods : gang, reason, text_string(&message));
     text_release(&message);
     return reason;
@@ -355,8 +359,9 @@ const struct kube_plugin koordinator_coscheduling_plugin = {
     .name = "Coscheduling",
     .points = BIT(AT_PRE_ENQUEUE) | BIT(AT_QUEUE_SORT) | BIT(AT_PRE_FILTER) | BIT(AT_POST_FILTER) | SCORING |
               BIT(AT_RESERVE) | BIT(AT_PERMIT) | BIT(AT_PRE_BIND) | BIT(AT_POST_BIND),
-    .arg_fields = FIELDS(TEXT("defaultTimeout"), TEXT("defaultMatchPolicy"), FLAG("enablePreemption"),
-                         DROP("apiVersion kind controllerWorkers skipCheckScheduleCycle awareNetworkTopology")),
+    .arg_fields =
+        FIELDS(TEXT("defaultTimeout"), TEXT("defaultMatchPolicy"), FLAG("enablePreemption"),
+               DROP("apiVersion kind controllerWorkers skipCheckScheduleCycle awareNetworkTopology")),
     .configure = configure,
     .state_size = sizeof(struct state),
     .release = release,

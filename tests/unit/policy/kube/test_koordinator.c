@@ -79,6 +79,17 @@ static const struct scenario rounds[] = {
                POD("a2", "1", WITH(IN_GANG("a", "2") FOR("30s")), "") POD("b2", "1", WITH(IN_GANG("b", "2")), ""),
       .policy = KOORDINATOR, .sql = "SELECT name, attempts FROM pods WHERE scheduled_s < 1 ORDER BY 1",
       .expected = "a1 1; a2 1" },
+    { .name = "a gang preempts one pod at a time, and is bound together",
+      .input = NODES("n", "3", "1", "0s") PODS("p", "3", "1", "")
+               POD("g", "1", WITH("podsim/count: 3, " IN_GANG("g", "3") FROM("20s")), ", priority: 10"),
+      .policy = POLICY("use: [koordinator], settings: {pods.stopDelay: 10s}"),
+      .sql = "SELECT count(node), round(min(scheduled_s)), round(max(scheduled_s)), (SELECT count(*) FROM evictions) "
+             "FROM pods WHERE name LIKE 'g%'",
+      .expected = "3 30 30 3" },
+    { .name = "a snapshot's running gang takes a further member",
+      .input = NODE("n", "4", "", "") POD("a", "1", WITH(IN_GANG("g", "3")), ", nodeName: n")
+               PODS("c", "1", "1", IN_GANG("g", "3") FROM("50s")),
+      .policy = KOORDINATOR, .sql = C_IS_BOUND, .expected = "1" },
     { .name = "the first members wait for the last to exist",
       .input = TWO_THEN_FOUR PODS("a", "1", "1", IN_GANG("g", "2")) PODS("b", "1", "1", IN_GANG("g", "2") FROM("20s")),
       .policy = KOORDINATOR, .sql = SPANS, .expected = "a 1 20 20; b 1 20 20" },
@@ -141,7 +152,8 @@ static const struct scenario omissions[] = {
                           "filter: {enabled: [{name: LoadAwareScheduling}]}, preBind: {enabled: [{name: DefaultPreBind}]}}}]"),
       .sql = WARNINGS, .expected = "LoadAwareScheduling" },
     { .name = "so is preemption by whole gangs",
-      .input = ONE_POD, .policy = WITH_ARGS("enablePreemption: true"), .sql = WARNINGS, .expected = "enablePreemption" },
+      .input = ONE_POD, .policy = WITH_ARGS("enablePreemption: true"),
+      .sql = "SELECT example FROM notes WHERE text LIKE '%not modelled%'", .expected = "enablePreemption" },
     { .name = "and so are the objects that would change the answer",
       .input = ONE_POD OBJECT_OF("scheduling.koordinator.sh/v1alpha1", "Reservation", "held", "")
                OBJECT_OF("scheduling.koordinator.sh/v1alpha1", "PodMigrationJob", "done", ", status: {phase: Succeeded}")
