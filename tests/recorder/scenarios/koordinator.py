@@ -62,12 +62,14 @@ def services(cluster: Cluster, sizes: dict[str, tuple[int, str]]) -> Timeline:
     return [(index, creation(cluster, obj)) for index, obj in enumerate(objects)]
 
 
-def play_with_jobs(cluster: Cluster, rng: Random, timeline: Timeline, count: int, cpu: str, **spec: object) -> None:
+def play_with_jobs(
+    cluster: Cluster, rng: Random, timeline: Timeline, arrivals: list[float], cpu: str, **spec: object
+) -> None:
     pods = 0
-    for index in range(count):
+    for index, arrival in enumerate(arrivals):
         name, size = f"batch-{index:02}", rng.randint(1, 3)
         template = make.template(name, cpu, "4Gi", rng.randint(12, 26), 0, **spec)
-        timeline.append((12 + 2.5 * index, creation(cluster, make.job(name, size, template))))
+        timeline.append((arrival, creation(cluster, make.job(name, size, template))))
         pods += size
     play(timeline)
     wait_until_done(cluster, pods, 400)
@@ -88,13 +90,14 @@ def best_effort(cluster: Cluster, rng: Random) -> None:
     }
     timeline = services(cluster, sizes)
     timeline += [(RESERVED_NODES_JOIN_S, creation(cluster, node)) for node in pool("reserved", 3)]
-    play_with_jobs(cluster, rng, timeline, 50, "2", nodeSelector={POOL: "on-demand"})
+    play_with_jobs(cluster, rng, timeline, [12 + 2.5 * i for i in range(50)], "2", nodeSelector={POOL: "on-demand"})
 
 
 def drain_node(cluster: Cluster, rng: Random) -> None:
-    """Two tiers are drained into a third. The Jobs can run anywhere, so the cordons make them wait."""
+    """Two tiers are drained into a third. Jobs then come, and wait because the drained nodes stay cordoned."""
     add_nodes(cluster, pool("spot", 3) + pool("on-demand", 3))
     limits = {
+        "maxMigratingPerNode": 4,
         "maxMigratingPerWorkload": "50%",
         "maxUnavailablePerWorkload": "50%",
         "objectLimiters": {"workload": {"duration": "20s", "burst": 3}},
@@ -111,4 +114,4 @@ def drain_node(cluster: Cluster, rng: Random) -> None:
     }
     timeline = services(cluster, sizes)
     timeline += [(RESERVED_NODES_JOIN_S, creation(cluster, node)) for node in pool("reserved", 3)]
-    play_with_jobs(cluster, rng, timeline, 40, "4")
+    play_with_jobs(cluster, rng, timeline, [100 + i for i in range(30)], "1")

@@ -25,10 +25,10 @@
     "SELECT message FROM job_causes WHERE name = '" gang "' ORDER BY seconds DESC LIMIT 1"
 #define WARNINGS "SELECT example FROM notes WHERE kind = 'warning' ORDER BY 1"
 /* Two members run, and one of them ends.  A third member then comes alone. */
-#define ONE_MORE(annotations) \
-    NODES("n", "4", "1", "0s") PODS("a", "1", "1", IN_GANG("g", "2") annotations) \
-    PODS("b", "1", "1", IN_GANG("g", "2") annotations FOR("10s")) \
-    PODS("c", "1", "1", IN_GANG("g", "2") annotations FROM("50s"))
+#define ONE_MORE(policy) \
+    NODES("n", "4", "1", "0s") PODS("a", "1", "1", IN_GANG("g", "2") MATCHING(policy)) \
+    PODS("b", "1", "1", IN_GANG("g", "2") MATCHING(policy) FOR("10s")) \
+    PODS("c", "1", "1", IN_GANG("g", "2") MATCHING(policy) FROM("50s"))
 #define C_IS_BOUND "SELECT count(node) FROM pods WHERE name LIKE 'c%'"
 #define DRIVER_AND_WORKERS \
     PODS("d", "1", "1", IN_GANG("driver", "1") ", " BOTH_GANGS) \
@@ -109,14 +109,14 @@ static const struct scenario match_policies[] = {
                PODS("c", "1", "1", IN_GANG("g", "2") FROM("50s")),
       .policy = KOORDINATOR, .sql = C_IS_BOUND, .expected = "0" },
     { .name = "waiting-and-running counts the member that runs",
-      .input = ONE_MORE(MATCHING("waiting-and-running")),
+      .input = ONE_MORE("waiting-and-running"),
       .policy = KOORDINATOR, .sql = C_IS_BOUND, .expected = "1" },
     { .name = "but not those that have ended",
       .input = NODES("n", "4", "1", "0s") PODS("a", "1", "1", IN_GANG("g", "3"))
                PODS("b", "2", "1", IN_GANG("g", "3") FOR("10s")) PODS("c", "1", "1", IN_GANG("g", "3") FROM("50s")),
       .policy = WITH_ARGS("defaultMatchPolicy: waiting-and-running"), .sql = C_IS_BOUND, .expected = "0" },
     { .name = "only-waiting counts neither",
-      .input = ONE_MORE(MATCHING("only-waiting")),
+      .input = ONE_MORE("only-waiting"),
       .policy = KOORDINATOR, .sql = C_IS_BOUND, .expected = "0" },
 };
 
