@@ -162,6 +162,7 @@ command_tests = \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
 	%D%/fidelity/karpenter.test \
+	%D%/fidelity/koordinator.test \
 	%D%/fidelity/lifecycle.test \
 	%D%/fidelity/pod_autoscalers.test \
 	%D%/fidelity/prometheus.test \

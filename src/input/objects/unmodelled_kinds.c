@@ -25,13 +25,11 @@ static void note_object(struct notes *notes, struct value object, const struct u
         notes_count(notes, NOTE_UNNEEDED_KIND, name, "objects of kind %s, which have no effect", kind->name);
         return;
     }
-    struct text example = { 0 };
-    text_format(&example, "%s %s", kind->name, name);
-    notes_count(
-        notes, NOTE_UNMODELLED_FIELD, text_string(&example),
-        "objects of kind %s %s, which podsim does not model; give --ignore %s if that does not matter",
-        kind->name, kind->effect, kind->name);
-    text_release(&example);
+    struct text text = { 0 };
+    text_format(&text, "objects of kind %s %s, which podsim does not model; check their effect by hand",
+                kind->name, kind->effect);
+    notes_count_unmodelled(notes, kind->name, name, text_string(&text));
+    text_release(&text);
 }
 
 bool note_unmodelled_kind(struct notes *notes, struct value object, const char *kind)

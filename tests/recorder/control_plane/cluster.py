@@ -177,7 +177,15 @@ class Cluster:
         for folder in os.environ[variable].split(os.pathsep):
             for path in sorted(Path(folder).glob("*.yaml")):
                 self.api.create(adapt(next(doc for doc in yaml.load_all(path.read_text(), yaml.SafeLoader) if doc)))
-        self.kubectl("wait", "crd", "--all", "--for=condition=Established", "--timeout=60s")
+        wait_for("the definitions", self.definitions_are_established)
+
+    def definitions_are_established(self) -> bool:
+        """`kubectl wait` fails at once if a definition has no conditions yet."""
+        try:
+            self.kubectl("wait", "crd", "--all", "--for=condition=Established", "--timeout=60s")
+        except subprocess.CalledProcessError:
+            return False
+        return True
 
     def apply(self, name: str, objects: list[Json]) -> None:
         """Create objects, and keep them as a file."""

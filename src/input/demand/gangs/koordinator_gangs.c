@@ -72,17 +72,6 @@ static void complete_gang_groups(struct demand *demand)
                 demand->gangs.at[*other].gang_group = gang->gang_group;
 }
 
-static void note_topology(struct trace *trace, const struct gang *gang)
-{
-    struct text example = { 0 };
-    text_format(&example, "network-topology-spec %s",
-                catalog_full_name(&trace->catalog, gang->namespace, gang->name).text);
-    notes_add(&trace->demand_notes, NOTE_UNMODELLED_FIELD, 1, text_string(&example),
-              "gangs ask Koordinator for a network topology, which podsim does not model; give --ignore "
-              "network-topology-spec if that does not matter");
-    text_release(&example);
-}
-
 void read_koordinator_gangs(struct demand_builder *builder, const struct gang_draft *drafts)
 {
     struct trace *trace = builder->trace;
@@ -103,7 +92,10 @@ void read_koordinator_gangs(struct demand_builder *builder, const struct gang_dr
         if (tags->groups)
             read_gang_group(&reader, id, tags->groups);
         if (tags->asks_for_topology)
-            note_topology(trace, gang);
+            notes_count_unmodelled(&trace->demand_notes, "network-topology-spec",
+                                   catalog_full_name(&trace->catalog, gang->namespace, gang->name).text,
+                                   "gangs ask Koordinator for a network topology, which podsim does not "
+                                   "model; check it by hand");
     }
     complete_gang_groups(&trace->demand);
     map_release(&reader.by_name);
