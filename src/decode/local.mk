@@ -21,18 +21,22 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/cluster/node.c \
 	%D%/kinds/cluster/service.c \
 	%D%/kinds/coscheduling/pod_group.c \
+	%D%/kinds/devices/device_class.c \
+	%D%/kinds/devices/resource_claim.c %D%/kinds/devices/resource_claim.h \
+	%D%/kinds/devices/resource_slice.c \
+	%D%/kinds/devices/selectors.c %D%/kinds/devices/selectors.h \
 	%D%/kinds/karpenter/node_claim.c \
 	%D%/kinds/karpenter/node_pool.c %D%/kinds/karpenter/node_pool.h \
 	%D%/kinds/kueue/cluster_queue.c \
 	%D%/kinds/kueue/local_queue.c \
 	%D%/kinds/kueue/resource_flavor.c \
-	%D%/kinds/kueue/workload.c \
+	%D%/kinds/kueue/topology.c \
+	%D%/kinds/kueue/workload.c %D%/kinds/kueue/workload.h \
 	%D%/kinds/kueue/workload_priority_class.c \
 	%D%/kinds/scheduling/limit_range.c \
 	%D%/kinds/scheduling/pod_disruption_budget.c \
 	%D%/kinds/scheduling/pod_group.c %D%/kinds/scheduling/pod_group.h \
 	%D%/kinds/scheduling/priority_class.c %D%/kinds/scheduling/priority_class.h \
-	%D%/kinds/scheduling/resource_claim.c \
 	%D%/kinds/scheduling/resource_quota.c \
 	%D%/kinds/scheduling/runtime_class.c \
 	%D%/kinds/storage/common.c %D%/kinds/storage/common.h \

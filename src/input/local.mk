@@ -15,7 +15,6 @@ libpodsim_a_SOURCES += \
 	%D%/demand/demand_cron_jobs.c \
 	%D%/demand/demand_delays.c \
 	%D%/demand/demand_gangs.c \
-	%D%/demand/demand_kueue.c \
 	%D%/demand/demand_operators.c \
 	%D%/demand/demand_outages.c \
 	%D%/demand/demand_owners.c \
@@ -29,19 +28,24 @@ libpodsim_a_SOURCES += \
 	%D%/demand/gang_spec.c \
 	%D%/demand/gangs/koordinator_gangs.c \
 	%D%/demand/job_labels.c \
+	%D%/demand/kueue/admissions.c \
+	%D%/demand/kueue/selectors.c \
 	%D%/demand/operator_owners.c %D%/demand/operator_owners.h \
 	%D%/demand/operator_roles.c %D%/demand/operator_roles.h \
 	%D%/demand/operator_versions.c \
 	%D%/demand/selected_labels.c %D%/demand/selected_labels.h \
 	%D%/demand/storage_evidence.c %D%/demand/storage_evidence.h \
+	%D%/demand/devices/demand_devices.c %D%/demand/devices/demand_devices.h \
 	%D%/history/admission.c %D%/history/admission.h \
 	%D%/history/admission_defaults.c \
 	%D%/history/anonymize.c \
+	%D%/history/anonymize_cel.c %D%/history/anonymize_cel.h \
 	%D%/history/applied_manifests.c %D%/history/applied_manifests.h \
 	%D%/history/apply_refusals.c %D%/history/apply_refusals.h \
 	%D%/history/history_builder.h \
 	%D%/history/history_changes.c \
 	%D%/history/history_clients.c \
+	%D%/history/history_devices.c \
 	%D%/history/history_names.c \
 	%D%/history/history_objects.c \
 	%D%/history/history_pods.c \

@@ -5,7 +5,15 @@
 #include "policy/component/component.h"
 #include "policy/component/policy.h"
 
-enum queue_kind { QUEUE_VOLCANO, QUEUE_CLUSTER, QUEUE_LOCAL, QUEUE_FLAVOR, QUEUE_KINDS };
+enum queue_kind {
+    QUEUE_VOLCANO,
+    QUEUE_CLUSTER,
+    QUEUE_LOCAL,
+    QUEUE_FLAVOR,
+    QUEUE_COHORT,
+    QUEUE_TOPOLOGY,
+    QUEUE_KINDS
+};
 
 /* Whether objects of this kind have quotas: Volcano's Queues and Kueue's ClusterQueues do. */
 static inline bool queue_kind_has_quota(enum queue_kind kind)
@@ -19,6 +27,9 @@ struct planned_queue {
     json_t *spec;
     bool used;    /* by some gang */
     bool assumed; /* no manifest defines the queue */
+    bool is_of_policy;
+    bool
+        is_absent; /* assumed, although a snapshot shows that it does not exist; Kueue admits nothing to it */
 };
 
 struct queue_plan {

@@ -10,7 +10,7 @@
 
 enum queue_dialect {
     DIALECT_VOLCANO, /* Queues, among them `default` */
-    DIALECT_KUEUE,   /* ClusterQueues and ResourceFlavors; LocalQueues are resolved already */
+    DIALECT_KUEUE,   /* ClusterQueues, Cohorts, LocalQueues, ResourceFlavors and Topologies */
 };
 
 struct queue_object {
@@ -18,6 +18,9 @@ struct queue_object {
     sym name;
     sym body;        /* JSON with the object's `spec`, whose fields have not been checked */
     sym annotations; /* JSON, or empty */
+    sym namespace;
+    bool is_of_policy; /* and not of the input */
+    bool is_assumed;   /* no manifest defines it */
 };
 
 struct resolved_queues {
@@ -29,6 +32,9 @@ struct resolved_queues {
  * through the decoder. */
 struct resolved_queues resolve_queues(const struct component_reading *reading, struct trace *trace,
                                       enum queue_dialect dialect);
+
+/* Whether the input has ClusterQueues, and work that names a LocalQueue. */
+bool kueue_is_in_use(const struct trace *trace);
 
 /* Reads the queue manifests in a policy. */
 extern const struct component_type queues_component;
