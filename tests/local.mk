@@ -23,6 +23,7 @@ c_tests = \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_scale_down \
 	%D%/property/test_descheduler \
+	%D%/property/test_gang_groups \
 	%D%/property/test_devices \
 	%D%/property/test_gates \
 	%D%/property/test_karpenter \
@@ -74,6 +75,7 @@ c_tests = \
 	%D%/unit/policy/kube/test_coscheduling \
 	%D%/unit/policy/kube/test_devices \
 	%D%/unit/policy/kube/test_gpus \
+	%D%/unit/policy/kube/test_koordinator \
 	%D%/unit/policy/kube/test_native_gangs \
 	%D%/unit/policy/kube/test_releases \
 	%D%/unit/policy/kube/test_scheduler \
@@ -127,6 +129,8 @@ command_tests = \
 	%D%/cli/fit_reports.test \
 	%D%/cli/gpus.test \
 	%D%/cli/inputs.test \
+	%D%/cli/koordinator.test \
+	%D%/cli/koordinator_examples.test \
 	%D%/cli/koordinator_guide.test \
 	%D%/cli/kueue_cases.test \
 	%D%/cli/kueue_snapshots.test \
@@ -176,6 +180,7 @@ command_tests = \
 	%D%/fidelity/kube_scheduler.test \
 	%D%/fidelity/large_recording.test \
 	%D%/fidelity/karpenter.test \
+	%D%/fidelity/koordinator.test \
 	%D%/fidelity/kueue.test \
 	%D%/fidelity/lifecycle.test \
 	%D%/fidelity/pod_autoscalers.test \

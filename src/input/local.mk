@@ -26,6 +26,7 @@ libpodsim_a_SOURCES += \
 	%D%/demand/demand_volcano_jobs.c \
 	%D%/demand/gang_run_times.c \
 	%D%/demand/gang_spec.c \
+	%D%/demand/gangs/koordinator_gangs.c \
 	%D%/demand/job_labels.c \
 	%D%/demand/gangs/native_gang_spec.c \
 	%D%/demand/kueue/admissions.c \
@@ -87,6 +88,7 @@ libpodsim_a_SOURCES += \
 	%D%/objects/stored_template.h \
 	%D%/objects/three_way_merge.c %D%/objects/three_way_merge.h \
 	%D%/objects/unknown_kinds.c %D%/objects/unknown_kinds.h \
+	%D%/objects/unmodelled_kinds.c %D%/objects/unmodelled_kinds.h \
 	%D%/objects/operators/conversion.c %D%/objects/operators/conversion.h \
 	%D%/objects/operators/custom_object_list.h \
 	%D%/objects/operators/custom_objects.c %D%/objects/operators/custom_objects.h \

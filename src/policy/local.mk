@@ -124,6 +124,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/filtering.c \
 	%D%/kube/framework/framework.c %D%/kube/framework/framework.h \
 	%D%/kube/framework/framework_internal.h \
+	%D%/kube/framework/koordinator.c %D%/kube/framework/koordinator.h \
 	%D%/kube/framework/lasting_cause.c \
 	%D%/kube/framework/loop.h \
 	%D%/kube/framework/message.c %D%/kube/framework/message.h \
@@ -143,6 +144,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/plugins/dynamic_resources.c \
 	%D%/kube/plugins/gang_scheduling.c \
 	%D%/kube/plugins/image_locality.c \
+	%D%/kube/plugins/koordinator_coscheduling.c \
 	%D%/kube/plugins/node_affinity.c \
 	%D%/kube/plugins/node_declared_features.c \
 	%D%/kube/plugins/node_ports.c \
