@@ -26,6 +26,8 @@ static const struct {
     { NULL, "effect", "\"NoSchedule\"" }, { NULL, "topologyKey", "\"k\"" }, { NULL, "maxSkew", "1" },
     { NULL, "whenUnsatisfiable", "\"ScheduleAnyway\"" }, { NULL, "weight", "1" }, { NULL, "name", "\"n\"" },
     { NULL, "replicas", "1" }, { NULL, "schedule", "\"@daily\"" }, { NULL, "scopeName", "\"PriorityClass\"" },
+    { NULL, "deviceClassName", "\"c\"" }, { NULL, "matchAttribute", "\"d/a\"" }, { "cel", "expression", "\"true\"" },
+    { NULL, "driver", "\"d\"" }, { NULL, "allNodes", "true" }, { "*", "value", "\"1\"" },
 };
 /* clang-format on */
 
@@ -67,6 +69,8 @@ static json_t *marked_object(const char *name, const struct field *fields)
         json_object_set_new(object, field->name,
                             is_made && field->type != FIELD_OBJECT ? json_pack("[o]", value) : value);
     }
+    if (fields->type == FIELD_OBJECT && same(fields->name, "*"))
+        return object; /* an OBJECT_MAP lists every key */
     add_secrets(object, field->name);
     add_secrets(object, UNLISTED);
     return object;
