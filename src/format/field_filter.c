@@ -196,6 +196,9 @@ static int check_value(const struct check *check, const struct path *path, struc
     case FIELD_MAP:
     case FIELD_OBJECT:
         return check_object(check, path, value, field, digest);
+    case FIELD_TEXT_OR_OBJECT:
+        return value_is_container(value) ? check_object(check, path, value, field, digest)
+                                         : check_scalar(check, path, value, FIELD_TEXT, digest);
     case FIELD_ANY:
         *digest = value_digest(value, NULL);
         return 0;
@@ -283,6 +286,9 @@ json_t *field_filter_copy(struct value value, const struct field *field)
     case FIELD_MAP:
     case FIELD_OBJECT:
         return copy_object(value, field);
+    case FIELD_TEXT_OR_OBJECT:
+        return value_is_container(value) ? copy_object(value, field)
+                                         : json_string_nocheck(value_scalar(value, &room));
     case FIELD_ANY:
         return copy_any(value, PRIVATE_FIELDS);
     default:

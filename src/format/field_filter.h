@@ -18,11 +18,12 @@ enum field_type {
     FIELD_DIGEST, /* a text of which only a hash is kept, because it is only compared and may hold a secret */
     FIELD_INTEGER,
     FIELD_FLAG,
-    FIELD_TEXTS,        /* a list of scalars */
-    FIELD_MAP,          /* any keys, with scalar values */
-    FIELD_OBJECT,       /* an object with the members listed in `fields` */
-    FIELD_OBJECTS,      /* a list of such objects */
-    FIELD_SOME_OBJECTS, /* like FIELD_OBJECTS, but drops each object of which only the name would be kept */
+    FIELD_TEXTS,          /* a list of scalars */
+    FIELD_MAP,            /* any keys, with scalar values */
+    FIELD_OBJECT,         /* an object with the members listed in `fields` */
+    FIELD_TEXT_OR_OBJECT, /* a text in one version of the API, and such an object in another */
+    FIELD_OBJECTS,        /* a list of such objects */
+    FIELD_SOME_OBJECTS,   /* like FIELD_OBJECTS, but drops each object of which only the name would be kept */
     /* Any value, less members such as env and args.  It is for policies only, and never for a kind: the rest
      * of the value may still hold a secret. */
     FIELD_ANY,
@@ -48,6 +49,7 @@ struct field {
 #define ANY(name)             { name, FIELD_ANY, NULL }
 #define OBJECT(name, fields)  { name, FIELD_OBJECT, fields }
 #define OBJECTS(name, fields) { name, FIELD_OBJECTS, fields }
+#define TEXT_OR_OBJECT(name, fields) { name, FIELD_TEXT_OR_OBJECT, fields }
 #define DROP(names)           { names, FIELD_END, NULL }
 #define FIELDS(...)           (const struct field[]){ __VA_ARGS__ }
 /* Any keys, each with an object that has these fields.  An entry named "*" stands for every key. */

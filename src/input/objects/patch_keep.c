@@ -21,7 +21,7 @@ static const struct field scalar_field = TEXT("");
 static bool is_scalar(const struct field *field)
 {
     return field->type == FIELD_TEXT || field->type == FIELD_LOOSE_TEXT || field->type == FIELD_DIGEST ||
-           field->type == FIELD_INTEGER || field->type == FIELD_FLAG;
+           field->type == FIELD_INTEGER || field->type == FIELD_FLAG || field->type == FIELD_TEXT_OR_OBJECT;
 }
 
 static bool is_list(const struct field *field)
@@ -40,7 +40,7 @@ static struct field field_below(enum kind kind, const struct field *parent, cons
         return parent->fields ? (struct field)OBJECT(parent->name, parent->fields) : scalar_field;
     if (parent->type == FIELD_MAP)
         return !same(parent->name, "annotations") || annotation_is_kept(key) ? scalar_field : dropped;
-    if (parent->type != FIELD_OBJECT)
+    if (parent->type != FIELD_OBJECT && parent->type != FIELD_TEXT_OR_OBJECT)
         return dropped;
     if ((is_root || is_pod) && same(key, "metadata"))
         return metadata_field;

@@ -27,7 +27,7 @@ static const struct {
     { NULL, "whenUnsatisfiable", "\"ScheduleAnyway\"" }, { NULL, "weight", "1" }, { NULL, "name", "\"n\"" },
     { NULL, "replicas", "1" }, { NULL, "schedule", "\"@daily\"" }, { NULL, "scopeName", "\"PriorityClass\"" },
     { NULL, "deviceClassName", "\"c\"" }, { NULL, "matchAttribute", "\"d/a\"" }, { "cel", "expression", "\"true\"" },
-    { NULL, "driver", "\"d\"" }, { NULL, "allNodes", "true" }, { "*", "value", "\"1\"" },
+    { NULL, "driver", "\"d\"" }, { NULL, "allNodes", "true" }, { NULL, "minCount", "1" }, { "*", "value", "\"1\"" },
 };
 /* clang-format on */
 
@@ -67,7 +67,9 @@ static json_t *marked_object(const char *name, const struct field *fields)
         if (field->type == FIELD_LOOSE_TEXT)
             value = secrets();
         json_object_set_new(object, field->name,
-                            is_made && field->type != FIELD_OBJECT ? json_pack("[o]", value) : value);
+                            is_made && field->type != FIELD_OBJECT && field->type != FIELD_TEXT_OR_OBJECT
+                                ? json_pack("[o]", value)
+                                : value);
     }
     if (fields->type == FIELD_OBJECT && same(fields->name, "*"))
         return object; /* an OBJECT_MAP lists every key */

@@ -12,9 +12,11 @@ static const struct field policy_fields[] = {
 static const struct field constraint_fields[] = { OBJECTS("topology", FIELDS(TEXT("key"), DROP(""))), DROP("") };
 
 /* disruptionMode is a text in v1.36, and an object from v1.37. */
+static const struct field disruption_fields[] = { OBJECT("all", no_fields), DROP("single") };
+
 #define GROUP_FIELDS \
     OBJECT("schedulingPolicy", policy_fields), OBJECT("schedulingConstraints", constraint_fields), \
-    ANY("disruptionMode"), OBJECTS("resourceClaims", FIELDS(TEXT("name"), DROP("*")))
+    TEXT_OR_OBJECT("disruptionMode", disruption_fields), OBJECTS("resourceClaims", FIELDS(TEXT("name"), DROP("*")))
 
 const struct field job_scheduling_fields[] = { GROUP_FIELDS, DROP("") };
 
