@@ -32,6 +32,7 @@ rules:
   - group: scheduling.k8s.io
   - group: batch.volcano.sh
   - group: scheduling.volcano.sh
+  - group: topology.volcano.sh
   - group: scheduling.x-k8s.io
   - group: kueue.x-k8s.io
   - group: jobset.x-k8s.io

@@ -23,6 +23,7 @@ CLUSTER_SCOPED = {
     "PersistentVolume",
     "PriorityClass",
     "Queue",
+    "HyperNode",
     "CustomResourceDefinition",
     "DeviceClass",
     "ResourceSlice",

@@ -29,7 +29,8 @@ RECORDED = {
     ],
     "scheduling.k8s.io": ["priorityclasses"],
     "batch.volcano.sh": ["jobs", "jobs/status"],
-    "scheduling.volcano.sh": ["podgroups", "queues"],
+    "scheduling.volcano.sh": ["podgroups", "queues", "queues/status"],
+    "topology.volcano.sh": ["hypernodes"],
     "karpenter.sh": ["nodepools", "nodeclaims", "nodeclaims/status"],
     "karpenter.kwok.sh": ["kwoknodeclasses"],
     "kueue.x-k8s.io": [

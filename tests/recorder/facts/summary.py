@@ -14,6 +14,7 @@ from recorder.facts import (
     lifecycle,
     prometheus,
     quotas,
+    volcano,
 )
 from recorder.facts.audit_log import Write, read_writes
 from recorder.facts.common import common_facts
@@ -31,6 +32,10 @@ FURTHER_FACTS: dict[str, Callable[[list[Write], Path], Json]] = {
     "lifecycle": lifecycle.facts,
     "prometheus": prometheus.facts,
     "quotas": quotas.facts,
+    "volcano-gang-eviction": volcano.facts,
+    "volcano-preempt": volcano.facts,
+    "volcano-reclaim": volcano.facts,
+    "volcano-topology": volcano.facts,
 }
 
 

@@ -66,5 +66,9 @@ SCENARIOS = {
     "stale-cache": Scenario(stale_cache.stale_cache),
     "top-speed": Scenario(speed.top_speed),
     "volcano-gang": Scenario(volcano.volcano_gang, VOLCANO, "VOLCANO_CRDS"),
+    "volcano-gang-eviction": Scenario(volcano.volcano_gang_eviction, VOLCANO, "VOLCANO_CRDS"),
     "volcano-perf": Scenario(volcano.volcano_perf, VOLCANO, "VOLCANO_CRDS"),
+    "volcano-preempt": Scenario(volcano.volcano_preempt, VOLCANO, "VOLCANO_CRDS"),
+    "volcano-reclaim": Scenario(volcano.volcano_reclaim, VOLCANO, "VOLCANO_CRDS"),
+    "volcano-topology": Scenario(volcano.volcano_topology, VOLCANO, "VOLCANO_CRDS"),
 }
