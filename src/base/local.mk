@@ -5,6 +5,7 @@ libpodsim_a_SOURCES += \
 	%D%/duration.c %D%/duration.h \
 	%D%/embedded.c %D%/embedded.h \
 	%D%/error.c %D%/error.h \
+	%D%/go_pattern.c %D%/go_pattern.h \
 	%D%/hash.c %D%/hash.h \
 	%D%/heap.c %D%/heap.h \
 	%D%/ignored.c %D%/ignored.h \

@@ -7,9 +7,17 @@ static int32_t count_at(struct value from, const char *path, int64_t fallback)
     return (int32_t)MAX(0, MIN(value_integer(value_at(from, path), fallback), MOST_REPLICAS));
 }
 
+sym volcano_task_name(struct decoder *decoder, struct value task, size_t position)
+{
+    return *text_at(task, "name") ? decode_symbol(decoder, task, "name")
+                                  : symbols_format(&decoder->catalog->symbols, "default%zu", position);
+}
+
 int32_t volcano_task_minimum(struct value task)
 {
-    return count_at(task, "minAvailable", count_at(task, "replicas", 0));
+    int64_t partitioned = (int64_t)count_at(task, "partitionPolicy.minPartitions", 0) *
+                          count_at(task, "partitionPolicy.partitionSize", 0);
+    return count_at(task, "minAvailable", partitioned ? partitioned : count_at(task, "replicas", 0));
 }
 
 int64_t volcano_job_size(struct value spec)

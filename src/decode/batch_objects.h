@@ -14,7 +14,8 @@ struct gang_tags {
     sym task_groups;    /* YuniKorn's task-groups annotation, which is JSON */
     int32_t minimum;    /* 0 if it is not set */
     int32_t task_priority;
-    bool has_task_priority, unpreemptable;
+    struct network_request network;
+    bool has_task_priority, unpreemptable, states_preemptable;
     bool local_queue; /* `queue` names a Kueue LocalQueue */
     bool placeholder;
     const char *unmodelled;      /* a requested feature that podsim does not model, or NULL */
@@ -41,6 +42,9 @@ const struct version *kueue_workload_of(const struct batch_objects *objects, sym
 
 /* The result is valid until `objects` is released.  The call invalidates values from the decoder's parser. */
 const struct gang_tags *gang_tags_of(struct batch_objects *objects, sym labels, sym annotations);
+
+/* The name of the task at that position of a Volcano Job's spec.tasks, with the webhook's default. */
+sym volcano_task_name(struct decoder *decoder, struct value task, size_t position);
 
 /* The minAvailable of a Volcano task or Job, and the Job's total replicas.  Missing fields get the defaults
  * that Volcano's admission webhook would set. */

@@ -87,6 +87,20 @@ static void read_group(const struct metadata *metadata, struct gang_tags *tags)
                     ours);
 }
 
+/* Volcano takes any value but a true one to mean that the pods may not be evicted. */
+static void read_volcano_tags(const struct metadata *metadata, struct gang_tags *tags)
+{
+    const char *preemptable = tag(metadata, "volcano.sh/preemptable");
+    const char *mode = tag(metadata, "volcano.sh/network-topology-mode");
+    const char *tier = tag(metadata, "volcano.sh/network-topology-highest-tier");
+    tags->states_preemptable = *preemptable;
+    tags->unpreemptable = *preemptable && !is_one_of(preemptable, "true True TRUE t T 1");
+    if (*mode || *tier)
+        tags->network =
+            (struct network_request){ strcasecmp(mode, "soft") ? NETWORK_HARD : NETWORK_SOFT, -1, 0 };
+    whole_number(tier, &tags->network.highest_tier);
+}
+
 static void read_times(const struct metadata *metadata, struct gang_tags *tags)
 {
     static const char timeout_key[] = "placeholderTimeoutInSeconds=";
@@ -109,6 +123,7 @@ static struct gang_tags read_tags(const struct metadata *metadata)
 {
     struct gang_tags tags = { .timeout = NEVER, .sla = NEVER, .estimate = NEVER };
     read_group(metadata, &tags);
+    read_volcano_tags(metadata, &tags);
     read_times(metadata, &tags);
     tags.role = symbol(metadata, first_tag(metadata, "volcano.sh/task-spec", YUNIKORN "task-group-name"));
     tags.local_queue = *tag(metadata, KUEUE "queue-name");
@@ -119,7 +134,6 @@ static struct gang_tags read_tags(const struct metadata *metadata)
         tags.queue = symbol(metadata, tag(metadata, "queue"));
     tags.priority_class = symbol(metadata, tag(metadata, KUEUE "priority-class"));
     tags.has_task_priority = whole_number(tag(metadata, "volcano.sh/task-priority"), &tags.task_priority);
-    tags.unpreemptable = is_one_of(tag(metadata, "volcano.sh/preemptable"), "false False FALSE f F 0");
     tags.placeholder =
         same(first_tag(metadata, YUNIKORN "placeholder", "internal." YUNIKORN "placeholder"), "true");
     if (*first_tag(metadata, KUEUE "podset-required-topology", KUEUE "podset-preferred-topology",

@@ -43,6 +43,7 @@ libpodsim_a_SOURCES += \
 	%D%/kinds/storage/persistent_volume_claim.c \
 	%D%/kinds/storage/pod_volumes.c %D%/kinds/storage/pod_volumes.h \
 	%D%/kinds/storage/storage_class.c \
+	%D%/kinds/volcano/hyper_node.c \
 	%D%/kinds/volcano/job.c \
 	%D%/kinds/volcano/pod_group.c \
 	%D%/kinds/volcano/queue.c \

@@ -11,6 +11,7 @@ static const char annotations[] =
     "sla-waiting-time pod-group.scheduling.sigs.k8s.io scheduling.x-k8s.io/pod-group "
     "scheduling.k8s.io/group-name scheduling.volcano.sh/group-name scheduling.volcano.sh/group-min-member "
     "scheduling.volcano.sh/queue-name volcano.sh/hierarchy volcano.sh/hierarchy-weights "
+    "volcano.sh/network-topology-mode volcano.sh/network-topology-highest-tier "
     "volcano.sh/job-name volcano.sh/job-namespace volcano.sh/preemptable volcano.sh/queue-name "
     "volcano.sh/sla-waiting-time volcano.sh/task-priority volcano.sh/task-spec volcano.sh/task-index "
     "volcano.sh/cooldown-time kueue.x-k8s.io/queue-name kueue.x-k8s.io/priority-class "

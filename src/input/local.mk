@@ -25,6 +25,7 @@ libpodsim_a_SOURCES += \
 	%D%/demand/demand_revisions.c \
 	%D%/demand/demand_tasks.c \
 	%D%/demand/demand_volcano_jobs.c \
+	%D%/demand/demand_volcano_terms.c \
 	%D%/demand/gang_run_times.c \
 	%D%/demand/gang_spec.c \
 	%D%/demand/job_labels.c \

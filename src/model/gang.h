@@ -6,6 +6,7 @@
 #define MODEL_GANG_H
 
 #include "model/shape.h"
+#include "model/volcano_terms.h"
 
 enum gang_source {
     GANG_PLAIN,
@@ -39,6 +40,7 @@ struct gang {
     int32_t minimum;   /* as declared; a run may require more, as in struct run_gang */
     int32_t priority;
     usec submitted;
+    struct volcano_terms volcano;
     SPAN(struct gang_part) parts;
     amounts min_resources; /* from the PodGroup, or as Volcano's controller would compute them; or empty */
 

@@ -212,7 +212,9 @@ libpodsim_a_SOURCES += \
 	%D%/volcano/declaration.c %D%/volcano/declaration.h \
 	%D%/volcano/equivalent_jobs.c %D%/volcano/equivalent_jobs.h \
 	%D%/volcano/groups.c %D%/volcano/groups.h \
+	%D%/volcano/hyper_nodes.c %D%/volcano/hyper_nodes.h \
 	%D%/volcano/job_message.c %D%/volcano/job_message.h \
+	%D%/volcano/network.c %D%/volcano/network.h \
 	%D%/volcano/plugin.h \
 	%D%/volcano/profiles.c %D%/volcano/profiles.h \
 	%D%/volcano/queue_tree.c %D%/volcano/queue_tree.h \
@@ -223,13 +225,18 @@ libpodsim_a_SOURCES += \
 	%D%/volcano/session_run.c %D%/volcano/session_run.h \
 	%D%/volcano/setup.h \
 	%D%/volcano/statement.c %D%/volcano/statement.h \
+	%D%/volcano/subgroups.c %D%/volcano/subgroups.h \
 	%D%/volcano/tiers.c %D%/volcano/tiers.h \
 	%D%/volcano/volcano.c %D%/volcano/volcano.h \
 	%D%/volcano/wait_reasons.c %D%/volcano/wait_reasons.h \
 	%D%/volcano/actions/actions.def %D%/volcano/actions/actions.h \
 	%D%/volcano/actions/allocate.c \
+	%D%/volcano/actions/allocate_subgroups.c \
 	%D%/volcano/actions/backfill.c \
+	%D%/volcano/actions/bundles.c \
 	%D%/volcano/actions/enqueue.c \
+	%D%/volcano/actions/evicting.c \
+	%D%/volcano/actions/gang_eviction.c \
 	%D%/volcano/actions/placing.c \
 	%D%/volcano/actions/preempt.c \
 	%D%/volcano/actions/reclaim.c \
@@ -241,6 +248,7 @@ libpodsim_a_SOURCES += \
 	%D%/volcano/plugins/drf_tree.c \
 	%D%/volcano/plugins/gang.c \
 	%D%/volcano/plugins/loaded.c %D%/volcano/plugins/loaded.h \
+	%D%/volcano/plugins/network_topology_aware.c \
 	%D%/volcano/plugins/nodeorder.c \
 	%D%/volcano/plugins/overcommit.c \
 	%D%/volcano/plugins/plugins.def \

@@ -100,6 +100,7 @@ struct gang_draft {
 
 /* The steps of demand_build_gangs, in order.  read_gang_spec takes ownership of the draft's parts. */
 void read_gang_spec(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft);
+void read_volcano_terms(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft);
 void undo_kueue_admissions(struct demand_builder *builder, const struct gang_draft *drafts);
 void measure_gang_run_times(struct trace *trace);
 

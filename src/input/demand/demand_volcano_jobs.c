@@ -82,9 +82,7 @@ static void add_role(struct demand_builder *builder, struct workload *workload, 
     struct catalog *catalog = &trace->catalog;
     struct decoder *decoder = builder->admission->decoder;
     struct value annotations = value_at(task, "template.metadata.annotations");
-    struct role role = { .name = *text_at(task, "name") ? decode_symbol(decoder, task, "name")
-                                                        : symbols_format(&catalog->symbols, "default%zu",
-                                                                         workload->revisions.len),
+    struct role role = { .name = volcano_task_name(decoder, task, workload->revisions.len),
                          .replicas = decode_integer(decoder, task, "replicas", 0, 0, MOST_REPLICAS),
                          .minimum = volcano_task_minimum(task) };
     bool modelled = read_policies(value_at(spec, "policies"), &role);

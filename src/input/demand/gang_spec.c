@@ -95,8 +95,6 @@ static void read_pod_group(const struct gang_reader *reader, enum kind kind)
     read_min_resources(reader, value_at(spec, "minResources"));
     EACH_CHILD (role, value_at(spec, "minTaskMember"))
         set_role_minimum(reader, role.key, value_integer(role.value, 0));
-    if (value_exists(value_at(spec, "networkTopology")))
-        note(reader, NOTE_WARNING, "gangs ask for a network topology, which podsim does not model");
 }
 
 static void read_task_groups(const struct gang_reader *reader)
@@ -302,6 +300,7 @@ void read_gang_spec(struct demand_builder *builder, struct gang *gang, struct ga
         read_kueue_workload(&reader, draft->admission);
     read_minimum(&reader);
     check_minimum(&reader, draft->already_running);
+    read_volcano_terms(builder, gang, draft);
     arena_keep(&catalog->arena, gang->parts, draft->parts);
     if (gang->source == GANG_VOLCANO_JOB)
         sum_min_resources(catalog, gang);

@@ -1,7 +1,6 @@
 /* priority_rules.c - the priority expander's ConfigMap, which ranks pools by regular expressions on their
  * names */
-#include <regex.h>
-
+#include "base/go_pattern.h"
 #include "base/text.h"
 #include "format/documents.h"
 #include "policy/cluster_autoscaler/reading.h"
@@ -15,23 +14,6 @@ bool is_priority_expander_config(struct value document)
 {
     return same(text_at(document, "kind"), "ConfigMap") &&
            same(text_at(document, "metadata.name"), "cluster-autoscaler-priority-expander");
-}
-
-/* Go's \d is the one escape in common use that POSIX lacks.  Return 0, or -1 if the pattern is not valid. */
-static int compile(regex_t *out, const char *pattern)
-{
-    struct text posix = { 0 };
-    for (const char *at = pattern; *at; at++) {
-        size_t size = *at == '\\' && at[1] ? 2 : 1;
-        if (starts_with(at, "\\d"))
-            text_format(&posix, "[0-9]");
-        else
-            text_append(&posix, at, size);
-        at += size - 1;
-    }
-    int status = regcomp(out, text_string(&posix), REG_EXTENDED | REG_NOSUB) ? -1 : 0;
-    text_release(&posix);
-    return status;
 }
 
 static int read_rules(void *context, struct value document, const char *implied_kind, struct error *err)
@@ -48,7 +30,7 @@ static int read_rules(void *context, struct value document, const char *implied_
         EACH_CHILD (entry, level.value) {
             const char *pattern = value_text(entry.value);
             regex_t compiled;
-            if (compile(&compiled, pattern))
+            if (go_pattern_compile(&compiled, pattern))
                 return error_set(
                     err,
                     "podsim cannot read the pattern \"%.60s\"; write a POSIX extended regular expression",
@@ -79,7 +61,7 @@ int32_t priority_of_pool(const struct catalog *catalog, const struct node_pools 
     int32_t highest = -1;
     EACH (rule, pools->priority_rules) {
         regex_t compiled;
-        if (rule->priority <= highest || compile(&compiled, catalog_text(catalog, rule->pattern)))
+        if (rule->priority <= highest || go_pattern_compile(&compiled, catalog_text(catalog, rule->pattern)))
             continue;
         if (regexec(&compiled, catalog_text(catalog, name), 0, NULL, 0) == 0)
             highest = rule->priority;

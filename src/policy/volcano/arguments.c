@@ -1,7 +1,10 @@
 #include "policy/volcano/arguments.h"
 
+#include <stdio.h>
+
 #include "base/bits.h"
 #include "base/suggest.h"
+#include "base/text.h"
 
 enum { HIGHEST_WEIGHT = 100000 }; /* so that a node's total fits in 32 bits */
 
@@ -51,6 +54,41 @@ int32_t argument_weight(struct arguments *arguments, const char *key, int32_t fa
     decode_fail(arguments->decoder, key, "%s is %d, which podsim does not model; write a weight from 0 to %d",
                 key, weight, HIGHEST_WEIGHT);
     return fallback;
+}
+
+static struct resource_weight read_weight(struct arguments *arguments, const char *prefix,
+                                          const char *resource)
+{
+    struct text key = { 0 };
+    text_format(&key, "%s.%s", prefix, resource);
+    int32_t weight = argument_integer(arguments, text_string(&key), 1);
+    text_release(&key);
+    return (struct resource_weight){ catalog_resource(arguments->decoder->catalog, resource),
+                                     weight < 0 ? 1 : weight };
+}
+
+resource_weights argument_resource_weights(struct arguments *arguments, const char *prefix)
+{
+    VEC(struct resource_weight) weights = { 0 };
+    resource_weights kept;
+    struct full_name list;
+    snprintf(list.text, sizeof list.text, "%s.resources", prefix);
+    char *names = mem_string(argument_text(arguments, list.text));
+    vec_push(weights, read_weight(arguments, prefix, "cpu"));
+    vec_push(weights, read_weight(arguments, prefix, "memory"));
+    for (char *rest = names, *name; (name = strsep(&rest, ", \t\n"));) {
+        if (!*name)
+            continue;
+        struct resource_weight weight = read_weight(arguments, list.text, name);
+        bool is_new = true;
+        EACH (earlier, weights)
+            is_new &= earlier->resource != weight.resource;
+        if (is_new)
+            vec_push(weights, weight);
+    }
+    free(names);
+    arena_keep(&arguments->decoder->catalog->arena, kept, weights);
+    return kept;
 }
 
 void arguments_finish(struct arguments *arguments)

@@ -25,6 +25,16 @@ int32_t argument_integer(struct arguments *arguments, const char *key, int32_t f
 /* The weight of a node score.  A negative or huge weight is an error, reported through the decoder. */
 int32_t argument_weight(struct arguments *arguments, const char *key, int32_t fallback);
 
+struct resource_weight {
+    uint32_t resource;
+    int32_t value;
+};
+typedef SPAN(struct resource_weight) resource_weights;
+
+/* Read PREFIX.cpu, PREFIX.memory, and PREFIX.resources.NAME for each name in the list PREFIX.resources.  The
+ * result lives in the catalog's arena. */
+resource_weights argument_resource_weights(struct arguments *arguments, const char *prefix);
+
 /* Warn about each key that the plugin never asked for, and release `arguments`. */
 void arguments_finish(struct arguments *arguments);
 

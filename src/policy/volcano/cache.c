@@ -1,12 +1,22 @@
 #include "policy/volcano/cache.h"
 
 #include "policy/volcano/groups.h"
+#include "policy/volcano/subgroups.h"
 #include "policy/volcano/wait_reasons.h"
 
-static void add_needs(double *sums, amounts needs, int sign)
+enum { MOST_COUNTS = 3 };
+
+/* List the counts that include the task: its job's, its role's and its subgroup's.  Return how many. */
+static size_t counts_of(const struct session *session, uint32_t id, struct task_counts *all[MOST_COUNTS])
 {
-    EACH (need, needs)
-        sums[need->resource] += (double)(sign * need->value);
+    const struct volcano_task *task = &session->tasks.at[id];
+    struct job_info *job = session->jobs[task->job];
+    size_t count = 0;
+    all[count++] = &job->counts;
+    all[count++] = &job->roles[task->role].counts;
+    if (task->subgroup != NONE)
+        all[count++] = &job->subgroups.at[task->subgroup].counts;
+    return count;
 }
 
 /* Add a task to every count and sum, or with a `sign` of -1, subtract it.  Change a task's fields only while
@@ -17,12 +27,12 @@ static void count(struct session *session, uint32_t id, int sign)
     if (task->state == TASK_ABSENT)
         return;
     struct job_info *job = session->jobs[task->job];
-    struct task_counts *role = &job->roles[task->role].counts;
     int best_effort = task->state == TASK_PENDING && task_is_best_effort(session, id) ? sign : 0;
-    job->counts.in[task->state] += sign;
-    job->counts.best_effort += best_effort;
-    role->in[task->state] += sign;
-    role->best_effort += best_effort;
+    struct task_counts *all[MOST_COUNTS];
+    for (size_t i = counts_of(session, id, all); i-- > 0;) {
+        all[i]->in[task->state] += sign;
+        all[i]->best_effort += best_effort;
+    }
     if (task->state == TASK_RELEASING)
         return;
     int allocated = task->state == TASK_PENDING ? 0 : sign;
@@ -78,7 +88,10 @@ static void add_task(struct session *session, const struct change *change)
         .requests = change->shape->spec->requests,
         .sessions_before = session->eventful_sessions,
         .decided = NEVER,
+        .nomination = NONE,
+        .nominated = NONE,
     };
+    subgroups_add_task(session, change->id);
     if (change->type == CHANGE_POD_CREATED) {
         make_pending(session, change->id);
         return;
@@ -91,14 +104,14 @@ static void add_task(struct session *session, const struct change *change)
 
 static void end_task(struct session *session, uint32_t id)
 {
-    struct job_info *job = job_of(session, id);
-    struct task_counts *role = &job->roles[session->tasks.at[id].role].counts;
+    struct task_counts *all[MOST_COUNTS];
     enum outcome outcome = session->run->pods.at[id].outcome;
     wait_reason_account(session, id);
     cache_move_task(session, id, TASK_ABSENT);
-    job->counts.succeeded += outcome == OUTCOME_SUCCEEDED;
-    job->counts.failed += outcome == OUTCOME_FAILED;
-    role->succeeded += outcome == OUTCOME_SUCCEEDED;
+    for (size_t i = counts_of(session, id, all); i-- > 0;) {
+        all[i]->succeeded += outcome == OUTCOME_SUCCEEDED;
+        all[i]->failed += outcome == OUTCOME_FAILED;
+    }
 }
 
 static void change_task(struct session *session, const struct change *change)

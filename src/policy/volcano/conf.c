@@ -8,19 +8,33 @@
 #include "policy/volcano/registry.h"
 
 /* Actions that some release of Volcano has, but that podsim does not model. */
-#define OTHER_ACTIONS "shuffle elect reserve gangpreempt gangreclaim"
+#define OTHER_ACTIONS "shuffle elect reserve"
 
 /* Switches of functions that none of the modelled plugins has. */
-#define OTHER_SWITCHES "enableBestNode enableTargetJob enableReservedNodes enabledVictim enableNamespaceOrder"
+#define OTHER_SWITCHES                                                                                       \
+    "enableBestNode enableTargetJob enableReservedNodes enabledVictim enableNamespaceOrder "                 \
+    "EnabledClusterOrder"
 
 static const char *const switches[ASK_VALID] = {
-    [ASK_JOB_ORDER] = "enableJobOrder",      [ASK_TASK_ORDER] = "enableTaskOrder",
-    [ASK_QUEUE_ORDER] = "enableQueueOrder",  [ASK_READY] = "enableJobReady",
-    [ASK_PIPELINED] = "enableJobPipelined",  [ASK_ENQUEUEABLE] = "enableJobEnqueued",
-    [ASK_STARVING] = "enableJobStarving",    [ASK_PREEMPTABLE] = "enablePreemptable",
-    [ASK_RECLAIMABLE] = "enableReclaimable", [ASK_PREEMPTIVE] = "enablePreemptive",
-    [ASK_OVERUSED] = "enabledOverused",      [ASK_ALLOCATABLE] = "enabledAllocatable",
-    [ASK_FILTERS] = "enablePredicate",       [ASK_SCORES] = "enableNodeOrder",
+    [ASK_JOB_ORDER] = "enableJobOrder",
+    [ASK_TASK_ORDER] = "enableTaskOrder",
+    [ASK_QUEUE_ORDER] = "enableQueueOrder",
+    [ASK_READY] = "enableJobReady",
+    [ASK_PIPELINED] = "enableJobPipelined",
+    [ASK_ENQUEUEABLE] = "enableJobEnqueued",
+    [ASK_STARVING] = "enableJobStarving",
+    [ASK_PREEMPTABLE] = "enablePreemptable",
+    [ASK_RECLAIMABLE] = "enableReclaimable",
+    [ASK_PREEMPTIVE] = "enablePreemptive",
+    [ASK_OVERUSED] = "enabledOverused",
+    [ASK_ALLOCATABLE] = "enabledAllocatable",
+    [ASK_FILTERS] = "enablePredicate",
+    [ASK_SCORES] = "enableNodeOrder",
+    [ASK_HYPER_NODE_SCORES] = "enabledHyperNodeOrder",
+    [ASK_HYPER_NODE_TIERS] = "enabledHyperNodeGradient",
+    [ASK_SUBGROUP_ORDER] = "enabledSubJobOrder",
+    [ASK_SUBGROUP_READY] = "enabledSubJobReady",
+    [ASK_SUBGROUP_PIPELINED] = "enabledSubJobPipelined",
 };
 
 struct reading {
@@ -104,8 +118,15 @@ static uint64_t functions_of(const struct volcano_plugin *plugin)
         [ASK_OVERUSED] = plugin->overused,
         [ASK_ALLOCATABLE] = plugin->allocatable,
         [ASK_FILTERS] = plugin->add_filters,
-        [ASK_SCORES] = plugin->add_scores,
+        [ASK_SCORES] = plugin->add_scores || plugin->score_nodes_by_network,
+        [ASK_HYPER_NODE_SCORES] = plugin->score_hyper_nodes,
+        [ASK_HYPER_NODE_TIERS] = plugin->keeps_to_tiers,
+        [ASK_SUBGROUP_ORDER] = plugin->subgroup_order,
+        [ASK_SUBGROUP_READY] = plugin->subgroup_ready,
+        [ASK_SUBGROUP_PIPELINED] = plugin->subgroup_pipelined,
         [ASK_VALID] = plugin->valid,
+        [ASK_GANG_PREEMPTABLE] = plugin->gang_preemptable,
+        [ASK_GANG_RECLAIMABLE] = plugin->gang_reclaimable,
     };
     uint64_t functions = 0;
     for (size_t function = 0; function < VOLCANO_FUNCTIONS; function++)
@@ -123,7 +144,7 @@ static void read_switch(struct reading *reading, struct volcano_entry *entry, co
         suggestion_consider(&nearest, key, switches[function]);
     if (function == ARRAY_LEN(switches) && !same(key, "enableHierarchy"))
         notes_count(reading->notes, NOTE_WARNING, entry->plugin->name,
-                    "plugins have the key %s, which Volcano v1.11 ignores%s%s", key,
+                    "plugins have the key %s, which Volcano v1.15 ignores%s%s", key,
                     nearest.word ? "; the nearest key that it reads is " : "",
                     nearest.word ? nearest.word : "");
     else if (value_exists(value) && value_type(value) != VALUE_FLAG)
@@ -216,21 +237,30 @@ static void read_tiers(struct reading *reading, struct value tiers)
                     "tiers has the wrong form; write a list in which each item has a list of plugins");
 }
 
-/* predicateErrorCacheEnable gets no warning.  It only saves Volcano work, and changes no result if the tasks
- * of a role are identical. */
 static void warn_of_unmodelled_keys(struct reading *reading, struct value document)
 {
     EACH_CHILD (field, document)
         if (!is_one_of(field.key, "actions tiers configurations metrics"))
             notes_count(reading->notes, NOTE_WARNING, field.key,
-                        "keys of Volcano's configuration are unknown to v1.11, and are ignored; check their "
+                        "keys of Volcano's configuration are unknown to v1.15, and are ignored; check their "
                         "spelling");
-    EACH_CHILD (action, value_at(document, "configurations"))
-        EACH_CHILD (argument, value_at(action.value, "arguments"))
-            if (!same(argument.key, "predicateErrorCacheEnable"))
-                notes_count(reading->notes, NOTE_WARNING, argument.key,
-                            "arguments of %s are not modelled, and are ignored",
-                            text_at(action.value, "name"));
+}
+
+/* predicateErrorCacheEnable and maxDomains are read only so that they raise no warning.  Each limits the work
+ * of one session, and later sessions make up for it. */
+static void read_action_arguments(struct reading *reading, struct value action, struct volcano_conf *conf)
+{
+    const char *name = text_at(action, "name");
+    struct arguments arguments = {
+        reading->decoder, reading->notes, name, value_at(action, "arguments"), { 0 }
+    };
+    argument_flag(&arguments, "predicateErrorCacheEnable", true);
+    if (is_one_of(name, "gangpreempt gangreclaim")) {
+        argument_integer(&arguments, "maxDomains", 0);
+        *(same(name, "gangpreempt") ? &conf->gangpreempt_breaks_gangs : &conf->gangreclaim_breaks_gangs) =
+            argument_flag(&arguments, "allowWholeBundle", true);
+    }
+    arguments_finish(&arguments);
 }
 
 struct volcano_conf volcano_conf_read(const struct component_reading *source, struct value document)
@@ -239,11 +269,13 @@ struct volcano_conf volcano_conf_read(const struct component_reading *source, st
     struct reading reading = { .policy = source->policy,
                                .decoder = decoder,
                                .notes = &source->policy->notes };
-    struct volcano_conf conf = { 0 };
+    struct volcano_conf conf = { .gangpreempt_breaks_gangs = true, .gangreclaim_breaks_gangs = true };
     struct profile_builder builder;
     read_actions(&reading, value_at(document, "actions"));
     read_tiers(&reading, value_at(document, "tiers"));
     warn_of_unmodelled_keys(&reading, document);
+    EACH_CHILD (action, value_at(document, "configurations"))
+        read_action_arguments(&reading, action.value, &conf);
     arena_keep(&decoder->catalog->arena, conf.actions, reading.actions);
     arena_keep(&decoder->catalog->arena, conf.entries, reading.entries);
     EACH (action, conf.actions)
@@ -251,9 +283,10 @@ struct volcano_conf volcano_conf_read(const struct component_reading *source, st
     profile_builder_begin(&builder, decoder);
     EACH (entry, conf.entries) {
         conf.nests_queues |= entry->plugin == &volcano_capacity && entry->hierarchical;
+        conf.keeps_to_tiers |= (entry->functions & BIT(ASK_HYPER_NODE_TIERS)) != 0;
         if ((entry->functions & BIT(ASK_FILTERS)) && !decoder->failed)
             entry->plugin->add_filters(&builder, entry->args);
-        if ((entry->functions & BIT(ASK_SCORES)) && !decoder->failed)
+        if ((entry->functions & BIT(ASK_SCORES)) && entry->plugin->add_scores && !decoder->failed)
             entry->plugin->add_scores(&builder, entry->args);
     }
     conf.nodes = profile_builder_finish(&builder);

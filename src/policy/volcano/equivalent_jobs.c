@@ -25,7 +25,7 @@ static uint64_t task_equivalence_key(const struct session *session, uint32_t id)
 
 uint64_t equivalent_jobs_key(const struct session *session, const struct job_info *job)
 {
-    if (!session->reuses_failures || job->pending.len == 0 ||
+    if (!session->reuses_failures || job->pending.len == 0 || job->gang->volcano.subgroups.len ||
         (size_t)count_all(&job->counts) != job->pending.len)
         return 0;
     uint32_t first = job->pending.at[0];
@@ -35,17 +35,27 @@ uint64_t equivalent_jobs_key(const struct session *session, const struct job_inf
             return 0;
     equivalence_key = hash_mix(equivalence_key, key_pair(job->queue->id, (uint32_t)job->priority));
     equivalence_key = hash_mix(equivalence_key, key_pair((uint32_t)job->minimum, (uint32_t)job->pending.len));
+    const struct network_request *network = &job->gang->volcano.network;
+    equivalence_key =
+        hash_mix(equivalence_key, key_pair((uint32_t)network->highest_tier, network->tier_name));
+    equivalence_key = hash_mix(equivalence_key, network->mode);
+    if (network->mode != NETWORK_NONE)
+        EACH (amount, job->gang->min_resources)
+            equivalence_key = hash_mix(hash_mix(equivalence_key, amount->resource), (uint64_t)amount->value);
+    EACH (id, job->pending)
+        equivalence_key = hash_mix(equivalence_key, session->tasks.at[*id].nominated);
     for (uint32_t role = 0; role < job->role_count; role++)
         equivalence_key = hash_mix(equivalence_key, (uint32_t)job->roles[role].minimum);
     return equivalence_key;
 }
 
-/* The job's key as things now stand.  The key is 0 if an earlier action has placed some of the job's tasks.
- * It includes the vote on pipelining, because the sla plugin lets an overdue job keep room that an otherwise
- * equivalent job must give back. */
+/* The job's key as things now stand.  The key is 0 if an earlier action has placed or nominated some of its
+ * tasks. It includes the vote on pipelining, because the sla plugin lets an overdue job keep room that an
+ * otherwise equivalent job must give back. */
 static uint64_t key_of(const struct session *session, const struct job_info *job)
 {
-    return job->equivalence_key && (size_t)job->counts.in[TASK_PENDING] == job->pending.len
+    return job->equivalence_key && (size_t)job->counts.in[TASK_PENDING] == job->pending.len &&
+                   job->nominated_in != session->number
                ? hash_mix(job->equivalence_key, ask_pipelined(session, job))
                : 0;
 }

@@ -1,6 +1,7 @@
 #include "policy/volcano/groups.h"
 
 #include "policy/volcano/equivalent_jobs.h"
+#include "policy/volcano/subgroups.h"
 #include "policy/volcano/tiers.h"
 
 uint32_t group_role(const struct job_info *job, sym name)
@@ -60,6 +61,7 @@ struct job_info *group_get(struct session *session, uint32_t gang)
     job->requested = session_amounts(session);
     job->ungated_min_resources = session_amounts(session);
     job->inqueue = session_amounts(session);
+    job->claimed = session_amounts(session);
     job->elastic = session_amounts(session);
     list_roles(session, job);
     find_min_resources(job);
@@ -116,15 +118,16 @@ static void count_in_queue(struct session *session, struct job_info *job)
     bool runs = job->present && job->phase == GROUP_RUNNING && count_holding(&job->counts) >= job->minimum;
     EACH_RESOURCE (resource, session) {
         double inqueue =
-            waits || runs
-                ? MAX(0, job->ungated_min_resources[resource] - (runs ? job->allocated[resource] : 0))
-                : 0;
+            waits || runs ? MAX(0, job->ungated_min_resources[resource] - job->allocated[resource]) : 0;
+        double claimed = waits ? job->ungated_min_resources[resource] : inqueue;
         double elastic = MAX(0, job->allocated[resource] - job->min_resources[resource]);
         for (struct volcano_queue *queue = job->queue; queue; queue = queue->parent) {
             queue->inqueue[resource] += inqueue - job->inqueue[resource];
+            queue->claimed[resource] += claimed - job->claimed[resource];
             queue->elastic[resource] += elastic - job->elastic[resource];
         }
         job->inqueue[resource] = inqueue;
+        job->claimed[resource] = claimed;
         job->elastic[resource] = elastic;
     }
 }
@@ -161,6 +164,7 @@ void group_refresh(struct session *session, struct job_info *job)
 {
     bool has_own_group = job->gang->source == GANG_VOLCANO_JOB || job->gang->source == GANG_VOLCANO_GROUP;
     list_pending(session, job);
+    subgroups_refresh(session, job);
     set_present(session, job, (job->offered && has_own_group) || count_live(&job->counts));
     if (job->phase == GROUP_PENDING && !session->volcano->conf.enqueues)
         job->phase = GROUP_INQUEUE;
@@ -179,12 +183,13 @@ void group_enqueue(struct session *session, struct job_info *job)
     group_mark_changed(session, job);
 }
 
+/* A task counts only once its binding has arrived. */
 void group_update_phase(struct session *session, struct job_info *job)
 {
     const struct task_counts *counts = &job->counts;
     if (counts->in[TASK_RUNNING] && !job_has_minimum(job) && session->asked[ASK_VALID].len)
         job->phase = GROUP_UNKNOWN;
-    else if (count_ready(counts) + counts->failed >= job->minimum &&
+    else if (count_ready(counts) - counts->in[TASK_ALLOCATED] + counts->failed >= job->minimum &&
              (job->phase != GROUP_PENDING || job->minimum))
         job->phase = count_holding(counts) ? GROUP_RUNNING : GROUP_COMPLETED;
     else if (job->phase != GROUP_INQUEUE)

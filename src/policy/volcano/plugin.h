@@ -12,6 +12,7 @@
 
 struct session;
 struct job_info;
+struct subgroup;
 struct volcano_queue;
 
 enum volcano_function {
@@ -29,7 +30,14 @@ enum volcano_function {
     ASK_ALLOCATABLE,
     ASK_FILTERS,
     ASK_SCORES,
-    ASK_VALID, /* no switch turns this function off */
+    ASK_HYPER_NODE_SCORES,
+    ASK_HYPER_NODE_TIERS,
+    ASK_SUBGROUP_ORDER,
+    ASK_SUBGROUP_READY,
+    ASK_SUBGROUP_PIPELINED,
+    ASK_VALID, /* no switch turns off this function, or those below */
+    ASK_GANG_PREEMPTABLE,
+    ASK_GANG_RECLAIMABLE,
     VOLCANO_FUNCTIONS
 };
 
@@ -38,7 +46,7 @@ enum vote { VOTE_REJECT = -1, VOTE_ABSTAIN, VOTE_PERMIT };
 /* The limit that a job or a task would exceed, and how much of it is taken, in the resource's own units. */
 struct overrun {
     const struct volcano_queue *queue; /* NULL if the limit is the whole cluster's */
-    uint32_t resource;
+    uint32_t resource;                 /* NONE if the queue is closed */
     double limit, taken;
 };
 
@@ -56,6 +64,9 @@ struct volcano_call {
 typedef void victim_function(const struct volcano_call *call, uint32_t task, const index_vec *candidates,
                              index_vec *victims);
 
+/* A victim_function that protects no task. */
+victim_function every_candidate;
+
 struct volcano_plugin {
     const char *name;
     uint64_t needs_hierarchy; /* a bit for each function that works only with enableHierarchy */
@@ -71,7 +82,11 @@ struct volcano_plugin {
                        const struct volcano_queue *b);
     int (*victim_queue_order)(const struct volcano_call *call, const struct volcano_queue *a,
                               const struct volcano_queue *b, const struct volcano_queue *reclaimer);
+    int (*subgroup_order)(const struct volcano_call *call, const struct subgroup *a,
+                          const struct subgroup *b);
 
+    bool (*subgroup_ready)(const struct subgroup *subgroup);
+    bool (*subgroup_pipelined)(const struct subgroup *subgroup);
     bool (*valid)(const struct volcano_call *call, const struct job_info *job);
     bool (*ready)(const struct volcano_call *call, const struct job_info *job);
     bool (*starving)(const struct volcano_call *call, const struct job_info *job);
@@ -82,15 +97,27 @@ struct volcano_plugin {
                              struct overrun *overrun);
     void (*enqueued)(const struct volcano_call *call, const struct job_info *job);
     bool (*allocatable)(const struct volcano_call *call, uint32_t task, struct overrun *overrun);
-    bool (*preemptive)(const struct volcano_call *call, uint32_t task);
+    /* Whether the queue may reclaim `wanted`, which is an amount for each resource. */
+    bool (*preemptive)(const struct volcano_call *call, const struct volcano_queue *queue,
+                       const double *wanted);
     bool (*overused)(const struct volcano_call *call, const struct volcano_queue *queue);
 
     victim_function *preemptable, *reclaimable;
+    victim_function *gang_preemptable, *gang_reclaimable; /* `task` is any task of the starving job */
     bool checks_victims_separately; /* if so, the candidates need not be sorted for this plugin */
 
     /* The next time at which the plugin's answers about a waiting job change even if nothing else happens, or
      * NEVER. */
     usec (*next_deadline)(const struct volcano_call *call, const struct job_info *job);
+
+    /* Network topology: see network.h.  Scores are in Volcano's points. */
+    bool keeps_to_tiers; /* if no plugin does, a job's highest tier is ignored */
+    void (*score_hyper_nodes)(const struct volcano_call *call, const struct subgroup *subgroup,
+                              const index_vec *hyper_nodes, double *scores);
+    /* Add to the scores of the feasible nodes.  `near` is the HyperNode that holds the task's peers, or NONE.
+     */
+    void (*score_nodes_by_network)(const struct volcano_call *call, uint32_t task, uint32_t near,
+                                   const struct decision *decision, double *scores);
 
     void (*add_filters)(struct profile_builder *builder, const void *args);
     void (*add_scores)(struct profile_builder *builder, const void *args);

@@ -71,7 +71,7 @@ void profile_builder_begin(struct profile_builder *builder, const struct decoder
     *config = (struct kube_config){ .profiles = ARENA_NEW(&catalog->arena, struct profile, VOLCANO_PROFILES),
                                     .profile_count = VOLCANO_PROFILES,
                                     .parallelism = 1,
-                                    .release = release_of(KUBE_VERSION(34, LATEST_PATCH)),
+                                    .release = release_of(KUBE_VERSION(35, LATEST_PATCH)),
                                     .explains_only = true,
                                     .write_refusal = volcano_refusal_message };
     for (size_t profile = 0; profile < VOLCANO_PROFILES; profile++)

@@ -7,7 +7,7 @@
 /* clang-format off */
 static const struct field spec_fields[] = {
     INTEGER("weight"), INTEGER("priority"), FLAG("reclaimable"), TEXT("parent"), MAP("capability"), MAP("deserved"),
-    OBJECT("guarantee", FIELDS(MAP("resource"), DROP(""))), DROP("affinity extendClusters type state"),
+    OBJECT("guarantee", FIELDS(MAP("resource"), DROP(""))), DROP("affinity extendClusters type state dequeueStrategy"),
 };
 /* clang-format on */
 
@@ -30,6 +30,41 @@ double queue_capability(const struct queue_spec *queue, uint32_t resource)
         if (amount->resource == resource && (amount->value > 0 || !is_cpu_or_memory(resource)))
             return (double)amount->value;
     return INFINITY;
+}
+
+bool queue_is_closed(const struct queue_spec *queue, usec time)
+{
+    bool closed = false;
+    EACH (state, queue->states)
+        closed = state->time <= time ? state->closed : closed;
+    return closed;
+}
+
+usec queue_next_change(const struct queue_spec *queue, usec time)
+{
+    EACH (state, queue->states)
+        if (state->time > time)
+            return state->time;
+    return NEVER;
+}
+
+static void follow_states(struct tree_builder *builder, const struct history *history)
+{
+    struct decoder *decoder = builder->decoder;
+    VEC(struct queue_state) *lists = mem_alloc(builder->queues.len, sizeof *lists);
+    EACH (version, history->versions) {
+        const struct write *write = version->write;
+        uint32_t index = write->kind == KIND_VOLCANO_QUEUE ? map_index(&builder->by_name, write->name) : NONE;
+        if (index == NONE || version->gone)
+            continue;
+        const char *state = text_at(decode_json(decoder, version->object->body), "status.state");
+        bool closed = *state && !same(state, "Open");
+        if (closed != (lists[index].len && vec_last(lists[index]).closed))
+            vec_push(lists[index], (struct queue_state){ version->time, closed });
+    }
+    EACH (queue, builder->queues)
+        arena_keep(&decoder->catalog->arena, queue->states, lists[queue - builder->queues.at]);
+    free(lists);
 }
 
 static amounts decode_amounts(struct decoder *decoder, struct value map)
@@ -150,8 +185,7 @@ static void check_sum(struct tree_builder *builder, const struct queue_spec *par
                     quantity_text(resource, own).text);
 }
 
-/* A child of the root is not checked against the root's capability, because the root always has the whole
- * cluster. */
+/* As in Volcano's webhook, a child of the root is not checked against the root's capability. */
 static void check_limits(struct tree_builder *builder, const struct queue_spec *queue, uint32_t resource)
 {
     const struct queue_spec *parent = &builder->queues.at[queue->parent];
@@ -220,6 +254,7 @@ struct queue_tree queue_tree_for(const struct component_reading *reading, struct
         index_vec downwards = list_downwards(&builder, tree.root);
         arena_keep(&decoder->catalog->arena, tree.downwards, downwards);
         check_tree(&builder, tree.root);
+        follow_states(&builder, &trace->history);
         tree.queue_of = assign_gangs(&builder, &trace->demand, resolved.queue_of);
     }
     arena_keep(&decoder->catalog->arena, tree.queues, builder.queues);

@@ -13,6 +13,12 @@ struct drf_level {
     double weight;
 };
 
+/* From `time` on, the Queue's status.state is Open, or is not. */
+struct queue_state {
+    usec time;
+    bool closed;
+};
+
 struct queue_spec {
     sym name;
     uint32_t parent; /* NONE for the root */
@@ -20,6 +26,7 @@ struct queue_spec {
     int32_t weight, priority;
     amounts capability, deserved, guarantee; /* only the resources that the Queue lists */
     SPAN(struct drf_level) drf_path;         /* from the top down, without the root */
+    SPAN(struct queue_state) states;         /* only the changes, in order; at first the queue is open */
 };
 
 struct queue_tree {
@@ -41,5 +48,10 @@ static inline bool is_cpu_or_memory(uint32_t resource)
 
 /* The queue's own capability for the resource, or INFINITY if it sets no limit. */
 double queue_capability(const struct queue_spec *queue, uint32_t resource);
+
+bool queue_is_closed(const struct queue_spec *queue, usec time);
+
+/* The first time after `time` at which the queue opens or closes, or NEVER. */
+usec queue_next_change(const struct queue_spec *queue, usec time);
 
 #endif

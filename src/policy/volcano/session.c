@@ -1,5 +1,7 @@
 #include "policy/volcano/session.h"
 
+#include "policy/volcano/subgroups.h"
+
 static void start_queues(struct session *session)
 {
     const struct queue_tree *tree = &session->volcano->tree;
@@ -13,6 +15,7 @@ static void start_queues(struct session *session)
         queue->allocated = session_amounts(session);
         queue->requested = session_amounts(session);
         queue->inqueue = session_amounts(session);
+        queue->claimed = session_amounts(session);
         queue->elastic = session_amounts(session);
         queue->stalled = ARENA_NEW(&session->arena, struct stalled_amount, session->resources);
     }
@@ -43,6 +46,7 @@ void session_init(struct session *session, const struct volcano *volcano, struct
                                    reference ? TOPOLOGY_COUNTS_RECOUNTED : TOPOLOGY_COUNTS_KEPT);
     room_init(&session->room, session->view);
     session->profiles = room_configure(&session->room, volcano->conf.nodes, session->view);
+    network_init(&session->network, &volcano->hyper_nodes, session->view);
     session->reuses_failures = !reference;
     session->jobs = ARENA_NEW(&session->arena, struct job_info *, trace->demand.gangs.len);
     start_queues(session);
@@ -51,6 +55,7 @@ void session_init(struct session *session, const struct volcano *volcano, struct
         framework_create(session->profiles, session->view, reference ? DECIDE_REFERENCE : DECIDE_FAST);
     framework_explain_for(session->framework, run);
     session->stalled = ARENA_NEW(&session->arena, struct stalled_amount, session->resources);
+    session->wanted = session_amounts(session);
     session->unclaimed = session_amounts(session);
     session->largest_node = session_amounts(session);
 }
@@ -69,8 +74,11 @@ void session_release(struct session *session)
     EACH (call, session->calls)
         if (call->plugin->stop)
             call->plugin->stop(call);
-    for (size_t gang = 0; gang < session->run->trace->demand.gangs.len; gang++)
+    for (size_t gang = 0; gang < session->run->trace->demand.gangs.len; gang++) {
         job_info_release(session->jobs[gang]);
+        if (session->jobs[gang])
+            subgroups_release(session->jobs[gang]);
+    }
     EACH_QUEUE (queue, session) {
         vec_release(queue->awaiting_enqueue);
         vec_release(queue->awaiting_nodes);
@@ -79,18 +87,29 @@ void session_release(struct session *session)
     }
     for (size_t function = 0; function < VOLCANO_FUNCTIONS; function++)
         vec_release(session->asked[function]);
-    index_vec *lists[] = { &session->present,    &session->changed, &session->turn_order, &session->nodes,
-                           &session->candidates, &session->victims, &session->answer };
+    index_vec *lists[] = {
+        &session->present,    &session->changed, &session->turn_order, &session->nodes,
+        &session->candidates, &session->victims, &session->answer,     &session->nominees
+    };
     for (size_t i = 0; i < ARRAY_LEN(lists); i++)
         vec_release(*lists[i]);
     vec_release(session->tasks);
     vec_release(session->calls);
     vec_release(session->steps);
+    vec_release(session->scores);
+    network_release(&session->network);
     map_release(&session->equivalent_jobs);
     text_release(&session->message);
     framework_destroy(session->framework);
     cluster_destroy(session->view);
     arena_release(&session->arena);
+}
+
+void session_want(struct session *session, const uint32_t *tasks, size_t count)
+{
+    memset(session->wanted, 0, session->resources * sizeof *session->wanted);
+    for (size_t i = 0; i < count; i++)
+        add_needs(session->wanted, task_needs(session, tasks[i]), 1);
 }
 
 bool session_has_waiting_jobs(const struct session *session)
@@ -116,6 +135,10 @@ static usec first_deadline(const struct volcano_call *call, const index_vec *job
 usec session_next_deadline(const struct session *session)
 {
     usec first = NEVER;
+    EACH_QUEUE (queue, session) {
+        usec change = queue_next_change(queue->spec, session->now);
+        first = MIN(first, change);
+    }
     EACH (call, session->calls)
         if (call->plugin->next_deadline)
             EACH_QUEUE (queue, session)

@@ -12,6 +12,7 @@
 #include "base/bucket.h"
 #include "engine/gangs.h"
 #include "policy/kube/framework/framework.h"
+#include "policy/volcano/network.h"
 #include "policy/volcano/room.h"
 #include "policy/volcano/setup.h"
 
@@ -29,11 +30,15 @@ enum task_state {
 struct volcano_task {
     enum task_state state;
     uint32_t job, role;
+    uint32_t subgroup; /* in its job's `subgroups`, or NONE if the job has none */
     int32_t priority;
     int32_t index; /* the number at the end of its name, or -1 */
     bool preemptable;
     bool listed; /* in its job's `pending` */
     const struct requests *requests;
+    /* The last node where evictions were tried for the task, even in vain, or NONE.  `nominated` is the pod's
+     * nominatedNodeName, which takes the value of `nomination` when a session closes. */
+    uint32_t nomination, nominated;
 
     struct reason reason;     /* why it has waited since its wait was last accounted for */
     struct reason own_reason; /* a reason that differs from its job's */
@@ -56,6 +61,18 @@ struct volcano_role {
     int32_t minimum;
     struct task_counts counts;
     uint32_t failed_in; /* the last session in which one of its tasks found no node */
+};
+
+/* Tasks of one job that are placed together, in one HyperNode: see subgroups.h. */
+struct subgroup {
+    const struct subgroup_policy *policy; /* NULL for the tasks that no policy selects */
+    const struct job_info *job;
+    uint64_t key;   /* tells apart the subgroups of one policy */
+    int64_t number; /* its partition, or the number in its first label */
+    int32_t minimum, priority;
+    struct network_request network;
+    struct task_counts counts;
+    index_vec tasks; /* those that have not ended, in task order */
 };
 
 enum group_phase { GROUP_PENDING, GROUP_INQUEUE, GROUP_RUNNING, GROUP_UNKNOWN, GROUP_COMPLETED };
@@ -87,14 +104,16 @@ struct job_info {
     struct task_counts counts;
     struct volcano_role *roles;
     uint32_t role_count;
-    uint32_t slot;        /* in the session's `present` */
-    uint32_t enqueued_in; /* the last session that enqueued it */
+    VEC(struct subgroup) subgroups; /* empty unless the job has a network topology or a subgroup policy */
+    uint32_t nominated_in;          /* the last session that changed the `nomination` of one of its tasks */
+    uint32_t slot;                  /* in the session's `present` */
+    uint32_t enqueued_in;           /* the last session that enqueued it */
 
     double *min_resources;
-    double *allocated;             /* the requests of its tasks that have a node or are pipelined */
-    double *requested;             /* `allocated` plus the requests of its pending tasks */
-    double *ungated_min_resources; /* min_resources minus the requests of its gated tasks */
-    double *inqueue, *elastic;     /* what it adds to its queue's sums of the same names */
+    double *allocated;                   /* the requests of its tasks that have a node or are pipelined */
+    double *requested;                   /* `allocated` plus the requests of its pending tasks */
+    double *ungated_min_resources;       /* min_resources minus the requests of its gated tasks */
+    double *inqueue, *claimed, *elastic; /* what it adds to its queue's sums of the same names */
 
     index_vec pending;        /* the tasks that were pending when the session opened, in task order */
     size_t next;              /* the current action's position in `pending` */
@@ -119,10 +138,13 @@ struct volcano_queue {
     const struct queue_spec *spec;
     struct volcano_queue *parent; /* NULL unless queues are nested */
     uint32_t id;
-    int32_t jobs; /* how many of its jobs are present */
+    int32_t jobs;                       /* how many of its jobs are present */
+    const struct volcano_queue *closed; /* itself or an ancestor, if that queue is not open; or NULL */
 
     /* Sums over the jobs of this queue and of the queues below it. */
-    double *allocated, *requested, *inqueue, *elastic;
+    double *allocated, *requested, *elastic;
+    double *inqueue; /* the minResources that enqueued jobs have yet to get */
+    double *claimed; /* the same, but a job counts in full until its PodGroup is Running */
     struct stalled_amount *stalled;
 
     index_vec awaiting_enqueue; /* jobs that are not enqueued yet */
@@ -159,6 +181,7 @@ struct session {
 
     struct cluster *view;
     struct room room;
+    struct network network;
     struct kube_config *profiles; /* this run's own copy */
     struct framework *framework;
     uint32_t scan_start;
@@ -168,6 +191,7 @@ struct session {
     struct volcano_queue *queues;
     size_t queue_count;
     index_vec present, changed; /* job ids */
+    index_vec nominees;         /* the tasks whose `nomination` has changed in this session */
 
     VEC(struct volcano_call) calls;
     volcano_calls asked[VOLCANO_FUNCTIONS];
@@ -187,6 +211,8 @@ struct session {
     uint64_t revision; /* rises with every step, undone step and session */
     struct map equivalent_jobs;
     index_vec turn_order, nodes, candidates, victims, answer; /* scratch for the actions */
+    double *wanted;                                           /* scratch: an amount for each resource */
+    VEC(double) scores;                                       /* scratch: by feasible node */
     struct text message;
 
     /* For blockers.c. */
@@ -203,6 +229,9 @@ void session_release(struct session *session);
 
 /* Free the lists and texts of a job.  `job` may be NULL. */
 void job_info_release(struct job_info *job);
+
+/* Set the session's `wanted` to the sum of the tasks' requests. */
+void session_want(struct session *session, const uint32_t *tasks, size_t count);
 
 /* Whether some job waits to be enqueued or has a pending task.  Jobs that have changed since the last session
  * count too. */
@@ -240,6 +269,12 @@ static inline amounts task_needs(const struct session *session, uint32_t task)
     return session->tasks.at[task].requests->needs;
 }
 
+static inline void add_needs(double *sums, amounts needs, int sign)
+{
+    EACH (need, needs)
+        sums[need->resource] += (double)(sign * need->value);
+}
+
 /* Whether the task requests no resource.  Such a task needs only one of the node's pod slots. */
 static inline bool task_is_best_effort(const struct session *session, uint32_t task)
 {
@@ -256,6 +291,12 @@ static inline int32_t count_ready(const struct task_counts *counts)
     return count_holding(counts) + counts->succeeded;
 }
 
+/* A pending task that requests nothing counts as having a node. */
+static inline int32_t count_placed(const struct task_counts *counts)
+{
+    return count_ready(counts) + counts->best_effort;
+}
+
 static inline int32_t count_live(const struct task_counts *counts)
 {
     return count_holding(counts) + counts->in[TASK_PENDING] + counts->in[TASK_PIPELINED] +
@@ -267,11 +308,10 @@ static inline int32_t count_all(const struct task_counts *counts)
     return count_live(counts) + counts->succeeded + counts->failed;
 }
 
-/* Whether at least the job's minimum of tasks have nodes or have succeeded.  A pending task that requests
- * nothing counts as having a node. */
+/* Whether at least the job's minimum of tasks have nodes or have succeeded. */
 static inline bool job_has_minimum(const struct job_info *job)
 {
-    return count_ready(&job->counts) + job->counts.best_effort >= job->minimum;
+    return count_placed(&job->counts) >= job->minimum;
 }
 
 #endif

@@ -24,6 +24,18 @@ static void prune_queues(struct session *session)
     }
 }
 
+/* Volcano's Queue controller closes the children of a closed queue, whichever plugins are on. */
+static void follow_queue_states(struct session *session)
+{
+    EACH (id, session->volcano->tree.downwards) {
+        struct volcano_queue *queue = &session->queues[*id];
+        if (queue_is_closed(queue->spec, session->now))
+            queue->closed = queue;
+        else
+            queue->closed = queue->spec->parent == NONE ? NULL : session->queues[queue->spec->parent].closed;
+    }
+}
+
 static void open_session(struct session *session)
 {
     session->number++;
@@ -31,6 +43,8 @@ static void open_session(struct session *session)
     session->now = session->clock = engine_now(session->engine);
     session->acted = session->gave_wait_reason = false;
     framework_snapshot(session->framework);
+    follow_queue_states(session);
+    network_open(&session->network, &session->room, &session->run->notes);
     EACH (id, session->changed)
         group_refresh(session, session->jobs[*id]);
     prune_queues(session);
@@ -39,10 +53,24 @@ static void open_session(struct session *session)
             call->plugin->open(call);
 }
 
+static void publish_nominations(struct session *session)
+{
+    EACH (id, session->nominees) {
+        struct volcano_task *task = &session->tasks.at[*id];
+        if (task->nominated == task->nomination)
+            continue;
+        task->nominated = task->nomination;
+        session->acted = true;
+        group_mark_changed(session, job_of(session, *id));
+    }
+    session->nominees.len = 0;
+}
+
 static void close_session(struct session *session)
 {
     wait_reasons_note_pipelines(session);
     statements_close(session);
+    publish_nominations(session);
     EACH_QUEUE (queue, session)
         EACH (id, queue->awaiting_nodes)
             wait_reason_publish(session, session->jobs[*id]);

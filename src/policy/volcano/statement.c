@@ -28,6 +28,8 @@ static void change_view(struct session *session, const struct volcano_step *step
         take_off(session, step->task);
     else
         put_on(session, step->task, step->node);
+    network_use(&session->network, step->node, task_needs(session, step->task),
+                is_eviction(step) ? -sign : sign);
     if (step->kind != STEP_ALLOCATE)
         room_adjust(&session->room.tentative, session->tasks.at[step->task].requests, step->node,
                     is_eviction(step) ? -1 : 1, sign);
@@ -66,6 +68,15 @@ void statement_pipeline(struct session *session, uint32_t task, uint32_t node)
 {
     take_step(session, (struct volcano_step){ .kind = STEP_PIPELINE, .task = task, .node = node },
               TASK_PIPELINED);
+}
+
+void statement_nominate(struct session *session, uint32_t task, uint32_t node)
+{
+    if (session->tasks.at[task].nomination == node)
+        return;
+    session->tasks.at[task].nomination = node;
+    job_of(session, task)->nominated_in = session->number;
+    vec_push(session->nominees, task);
 }
 
 void statement_evict(struct session *session, uint32_t victim, uint32_t evictor, enum step_kind kind)
@@ -131,11 +142,16 @@ void statement_keep(struct session *session)
     session->statement = session->steps.len;
 }
 
+void statement_undo_to(struct session *session, struct statement_mark mark)
+{
+    while (session->steps.len > mark.steps)
+        undo_step(session, &session->steps.at[--session->steps.len]);
+    session->scan_start = mark.scan_start;
+}
+
 void statement_discard(struct session *session)
 {
-    while (!statement_is_empty(session))
-        undo_step(session, &session->steps.at[--session->steps.len]);
-    session->scan_start = session->statement_scan_start;
+    statement_undo_to(session, (struct statement_mark){ session->statement, session->statement_scan_start });
 }
 
 void statements_close(struct session *session)

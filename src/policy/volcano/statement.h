@@ -14,6 +14,10 @@ void statement_allocate(struct session *session, uint32_t task, uint32_t node, s
 /* Reserve room for a task that is not free yet.  The reservation lasts only for this session. */
 void statement_pipeline(struct session *session, uint32_t task, uint32_t node);
 
+/* Say that the task was pipelined to the node after evictions.  As in Volcano, that outlasts the statement,
+ * even if it is discarded. */
+void statement_nominate(struct session *session, uint32_t task, uint32_t node);
+
 /* `kind` is STEP_PREEMPT or STEP_RECLAIM. */
 void statement_evict(struct session *session, uint32_t victim, uint32_t evictor, enum step_kind kind);
 
@@ -29,6 +33,19 @@ void statement_commit(struct session *session);
 void statement_keep(struct session *session);
 
 void statement_discard(struct session *session);
+
+/* A point in the open statement, to which a trial can return. */
+struct statement_mark {
+    size_t steps;
+    uint32_t scan_start;
+};
+
+static inline struct statement_mark statement_mark(const struct session *session)
+{
+    return (struct statement_mark){ session->steps.len, session->scan_start };
+}
+
+void statement_undo_to(struct session *session, struct statement_mark mark);
 
 /* Undo the pipelining, by earlier actions, of tasks that request nothing.  Those tasks become pending
  * again. */

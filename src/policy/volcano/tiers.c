@@ -3,14 +3,29 @@
 /* `about` is an extra argument: by_victim gets the evicting task there. */
 typedef int order_function(const struct session *session, uint32_t a, uint32_t b, uint32_t about);
 
-int order_jobs(const struct session *session, uint32_t a, uint32_t b)
+static int order_jobs_by_plugins(const struct session *session, uint32_t a, uint32_t b)
 {
     EACH (call, session->asked[ASK_JOB_ORDER]) {
         int order = (*call)->plugin->job_order(*call, session->jobs[a], session->jobs[b]);
         if (order)
             return order;
     }
-    return COMPARE(session->jobs[a]->creation_rank, session->jobs[b]->creation_rank);
+    return 0;
+}
+
+int order_jobs(const struct session *session, uint32_t a, uint32_t b)
+{
+    int order = order_jobs_by_plugins(session, a, b);
+    return order ? order : COMPARE(session->jobs[a]->creation_rank, session->jobs[b]->creation_rank);
+}
+
+int order_subgroups(const struct session *session, const struct subgroup *a, const struct subgroup *b)
+{
+    int order = 0;
+    EACH (call, session->asked[ASK_SUBGROUP_ORDER])
+        order = order ? order : (*call)->plugin->subgroup_order(*call, a, b);
+    order = order ? order : COMPARE(a->number, b->number);
+    return order ? order : COMPARE(a, b);
 }
 
 int order_queues(const struct session *session, uint32_t a, uint32_t b)
@@ -54,20 +69,24 @@ static int by_queue(const struct session *session, uint32_t a, uint32_t b, uint3
     return order_queues(session, a, b);
 }
 
+int order_victim_queues(const struct session *session, const struct volcano_queue *a,
+                        const struct volcano_queue *b, const struct volcano_queue *reclaimer)
+{
+    int order = 0;
+    EACH (call, session->calls)
+        if (order == 0 && call->plugin->victim_queue_order)
+            order = call->plugin->victim_queue_order(call, a, b, reclaimer);
+    return order ? order : order_queues(session, b->id, a->id);
+}
+
 static int by_victim(const struct session *session, uint32_t a, uint32_t b, uint32_t evictor)
 {
     const struct job_info *left = job_of(session, a);
     const struct job_info *right = job_of(session, b);
-    if (left == right)
-        return by_task(session, b, a, 0);
-    if (left->queue == right->queue)
-        return order_jobs(session, right->id, left->id);
-    int order = 0;
-    EACH (call, session->calls)
-        if (order == 0 && call->plugin->victim_queue_order)
-            order = call->plugin->victim_queue_order(call, left->queue, right->queue,
-                                                     job_of(session, evictor)->queue);
-    return order ? order : order_queues(session, right->queue->id, left->queue->id);
+    if (left->queue != right->queue)
+        return order_victim_queues(session, left->queue, right->queue, job_of(session, evictor)->queue);
+    int order = left == right ? 0 : order_jobs_by_plugins(session, right->id, left->id);
+    return order ? order : by_task(session, b, a, 0);
 }
 
 /* Binary insertion sort, because the lists are kept from one session to the next and change little. */
@@ -129,10 +148,31 @@ bool ask_allocatable(const struct session *session, uint32_t task, struct overru
     return true;
 }
 
-bool ask_preemptive(const struct session *session, uint32_t task)
+bool ask_preemptive(struct session *session, const uint32_t *tasks, size_t count)
 {
+    session_want(session, tasks, count);
     EACH (call, session->asked[ASK_PREEMPTIVE])
-        if (!(*call)->plugin->preemptive(*call, task))
+        if (!(*call)->plugin->preemptive(*call, job_of(session, tasks[0])->queue, session->wanted))
+            return false;
+    return true;
+}
+
+bool ask_subgroup_ready(const struct session *session, const struct subgroup *subgroup)
+{
+    if (subgroup->job->gang->volcano.subgroups.len == 0)
+        return ask_ready(session, subgroup->job);
+    EACH (call, session->asked[ASK_SUBGROUP_READY])
+        if (!(*call)->plugin->subgroup_ready(subgroup))
+            return false;
+    return true;
+}
+
+bool ask_subgroup_pipelined(const struct session *session, const struct subgroup *subgroup)
+{
+    if (subgroup->job->gang->volcano.subgroups.len == 0)
+        return ask_pipelined(session, subgroup->job);
+    EACH (call, session->asked[ASK_SUBGROUP_PIPELINED])
+        if (!(*call)->plugin->subgroup_pipelined(subgroup))
             return false;
     return true;
 }
@@ -189,6 +229,22 @@ static void intersect(index_vec *victims, const index_vec *answer)
     victims->len = kept;
 }
 
+void every_candidate(const struct volcano_call *call, uint32_t task, const index_vec *candidates,
+                     index_vec *victims)
+{
+    (void)call, (void)task;
+    EACH (candidate, *candidates)
+        vec_push(*victims, *candidate);
+}
+
+static victim_function *victim_function_of(const struct volcano_plugin *plugin,
+                                           enum volcano_function function)
+{
+    if (function == ASK_GANG_PREEMPTABLE || function == ASK_GANG_RECLAIMABLE)
+        return function == ASK_GANG_PREEMPTABLE ? plugin->gang_preemptable : plugin->gang_reclaimable;
+    return function == ASK_PREEMPTABLE ? plugin->preemptable : plugin->reclaimable;
+}
+
 /* Two quirks of Volcano are kept.  If a plugin returns no victims, the rest of its tier is skipped, but the
  * next tier is still asked.  If the intersection of two answers is empty, the next plugin's answer is taken
  * whole.
@@ -199,7 +255,8 @@ void ask_victims(struct session *session, enum volcano_function function, uint32
 {
     size_t tier = SIZE_MAX;
     bool tier_is_over = false;
-    bool sorted = false;
+    bool keeps_order = function == ASK_GANG_PREEMPTABLE || function == ASK_GANG_RECLAIMABLE;
+    bool sorted = keeps_order;
     session->victims.len = 0;
     EACH (call, session->asked[function]) {
         const struct volcano_plugin *plugin = (*call)->plugin;
@@ -213,11 +270,11 @@ void ask_victims(struct session *session, enum volcano_function function, uint32
         sorted |= !plugin->checks_victims_separately;
         index_vec *answer = session->victims.len ? &session->answer : &session->victims;
         answer->len = 0;
-        (function == ASK_PREEMPTABLE ? plugin->preemptable
-                                     : plugin->reclaimable)(*call, task, &session->candidates, answer);
+        victim_function_of(plugin, function)(*call, task, &session->candidates, answer);
         tier_is_over = answer->len == 0;
         if (answer == &session->answer)
             intersect(&session->victims, answer);
     }
-    sort(session, &session->victims, by_victim, task);
+    if (!keeps_order)
+        sort(session, &session->victims, by_victim, task);
 }

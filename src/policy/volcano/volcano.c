@@ -60,6 +60,7 @@ static void prepare(const struct component_reading *reading, void *state, struct
     struct volcano *volcano = state;
     struct policy *policy = reading->policy;
     volcano->tree = queue_tree_for(reading, trace, volcano->conf.nests_queues);
+    volcano->hyper_nodes = hyper_node_tree_for(reading, trace, volcano->conf.keeps_to_tiers);
     volcano->creation_rank = rank_gangs(trace);
     EACH (shape, trace->catalog.shapes)
         volcano->has_affinity |= (*shape)->terms.len > 0;

@@ -1,4 +1,4 @@
-/* volcano.h - Volcano v1.11 as a component of a policy */
+/* volcano.h - Volcano v1.15 as a component of a policy */
 #ifndef POLICY_VOLCANO_VOLCANO_H
 #define POLICY_VOLCANO_VOLCANO_H
 

@@ -118,8 +118,22 @@ static void describe_blocker(const struct session *session, const struct job_inf
                 quantity_text(resource, job->min_resources[resource]).text);
 }
 
+static void await_opening(struct session *session, struct job_info *job, const struct volcano_queue *queue)
+{
+    struct reason reason = { CAUSE_CONSTRAINT, "closed queue", NEVER };
+    struct text *message = has_wait_reason(session, job) ? NULL : begin_wait_reason(session, job, reason);
+    if (message)
+        text_format(message, "the queue %s is closed",
+                    catalog_text(session->view->catalog, queue->spec->name));
+}
+
 void wait_reason_not_enqueued(struct session *session, struct job_info *job, const struct overrun *overrun)
 {
+    if (overrun->resource == NONE) {
+        await_opening(session, job, overrun->queue);
+        wait_reason_publish(session, job);
+        return;
+    }
     struct amount oversized = oversized_member(session, job);
     const struct job_info *blocker = oversized.value ? NULL : stalled_blocker(session, job, overrun);
     struct reason reason = blocker ? because(CAUSE_ENQUEUED) : reason_for(session, overrun);
@@ -144,6 +158,10 @@ void wait_reason_not_enqueued(struct session *session, struct job_info *job, con
 void wait_reason_over_limit(struct session *session, struct job_info *job, size_t position,
                             const struct overrun *overrun)
 {
+    if (overrun->resource == NONE) {
+        await_opening(session, job, overrun->queue);
+        return;
+    }
     struct amount oversized = oversized_need(session, task_needs(session, job->pending.at[position]));
     struct reason reason = oversized.value ? too_large(session, oversized) : reason_for(session, overrun);
     struct text *message =
@@ -180,6 +198,24 @@ void wait_reason_no_node(struct session *session, struct job_info *job, size_t p
     job->wait_reason.fit_error = (uint32_t)position;
 }
 
+void wait_reason_no_hyper_node(struct session *session, struct job_info *job)
+{
+    const struct volcano_terms *terms = &job->gang->volcano;
+    struct reason reason = { CAUSE_CONSTRAINT, "network topology", NEVER };
+    struct text *message = has_wait_reason(session, job) ? NULL : begin_wait_reason(session, job, reason);
+    if (!message)
+        return;
+    text_format(message, "the cluster has room for it, but not");
+    if (terms->network.mode == NETWORK_HARD &&
+        highest_tier(session->network.tree, &terms->network) != ANY_TIER)
+        text_format(message, " in one HyperNode of tier %d or lower",
+                    highest_tier(session->network.tree, &terms->network));
+    else if (terms->subgroups.len == 0)
+        text_format(message, " for all its pods at once, which a network topology requires");
+    if (terms->subgroups.len)
+        text_format(message, " with each subgroup whole and within its tier");
+}
+
 void wait_reason_plain(struct session *session, struct job_info *job, struct reason reason,
                        const char *message)
 {
@@ -213,10 +249,11 @@ static void await_victims(struct session *session, struct job_info *job, const s
         return;
     text_format(message, "%d of its pods will have room once others have stopped",
                 job->counts.in[TASK_PIPELINED]);
-    text_format(&job->wait_reason.refusal,
-                "Pod %s/%s can possibly be assigned to %s, once resource is released",
-                catalog_text(session->view->catalog, row->namespace), run_pod_name(session->run, row, &room),
-                catalog_node_name(session->view->catalog, step->node));
+    text_format(
+        &job->wait_reason.refusal,
+        "Pod %s/%s can possibly be assigned to %s, once resource is released and minAvailable is satisfied",
+        catalog_text(session->view->catalog, row->namespace), run_pod_name(session->run, row, &room),
+        catalog_node_name(session->view->catalog, step->node));
 }
 
 void wait_reasons_note_pipelines(struct session *session)
@@ -228,7 +265,7 @@ void wait_reasons_note_pipelines(struct session *session)
         const struct task_counts *counts = &job->counts;
         if (step->kind != STEP_PIPELINE ||
             (has_wait_reason(session, job) && job->wait_reason.reason.cause == CAUSE_VICTIMS) ||
-            count_ready(counts) + counts->best_effort + counts->in[TASK_PIPELINED] < job->minimum)
+            count_placed(counts) + counts->in[TASK_PIPELINED] < job->minimum)
             continue;
         if (has_wait_reason(session, job) && job_has_minimum(job) && counts->in[TASK_PENDING])
             give_own_reason(session, step->task, because(CAUSE_VICTIMS));

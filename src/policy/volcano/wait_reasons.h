@@ -17,6 +17,7 @@ void wait_reason_over_limit(struct session *session, struct job_info *job, size_
                             const struct overrun *overrun);
 void wait_reason_no_node(struct session *session, struct job_info *job, size_t position,
                          struct reason reason);
+void wait_reason_no_hyper_node(struct session *session, struct job_info *job);
 void wait_reason_plain(struct session *session, struct job_info *job, struct reason reason,
                        const char *message);
 

@@ -1,5 +1,6 @@
 """Gangs under Volcano, without its webhooks."""
 
+import os
 import time
 from random import Random
 
@@ -30,6 +31,7 @@ def start_volcano(cluster: Cluster, objects: list[Json], actions: str, tiers: li
         "--kube-api-qps=1000",
         "--kube-api-burst=1000",
     ]
+    os.environ["DEBUG_SOCKET_DIR"] = str(cluster.home)  # vc-scheduler always opens a socket for its log level
     cluster.spawn("vc-controller-manager", *common)
     cluster.spawn("vc-scheduler", *common, f"--scheduler-conf={cluster.keep('volcano-scheduler.conf', conf)}")
     time.sleep(8)

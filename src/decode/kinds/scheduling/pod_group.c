@@ -1,11 +1,20 @@
 #include "decode/kinds/scheduling/pod_group.h"
 
 /* clang-format off */
+const struct field network_topology_fields[] = {
+    TEXT("mode"), INTEGER("highestTierAllowed"), TEXT("highestTierName"), DROP(""),
+};
+
+static const struct field subgroup_fields[] = {
+    INTEGER("subGroupSize"), INTEGER("minSubGroups"), OBJECT("labelSelector", selector_fields), TEXTS("matchLabelKeys"),
+    OBJECT("networkTopology", network_topology_fields), DROP("name"),
+};
+
 const struct field pod_group_fields[] = {
     OBJECT("spec", FIELDS(
         INTEGER("minMember"), MAP("minTaskMember"), MAP("minResources"), TEXT("queue"), TEXT("priorityClassName"),
         INTEGER("scheduleTimeoutSeconds"),
-        OBJECT("networkTopology", FIELDS(TEXT("mode"), INTEGER("highestTierAllowed"), DROP("*"))), DROP(""))),
+        OBJECT("networkTopology", network_topology_fields), OBJECTS("subGroupPolicy", subgroup_fields), DROP(""))),
     DROP("*"),
 };
 /* clang-format on */

@@ -5,6 +5,7 @@
 #include "decode/decode.h"
 
 extern const struct field pod_group_fields[];
+extern const struct field network_topology_fields[];
 
 void check_pod_group(struct decoder *decoder, struct value object);
 

@@ -5,6 +5,7 @@
 #include "decode/batch_objects.h"
 #include "decode/decode.h"
 #include "decode/gpu_annotations.h"
+#include "decode/kinds/scheduling/pod_group.h"
 
 /* clang-format off */
 static const struct field policy_fields[] = {
@@ -23,6 +24,8 @@ static const struct field task_fields[] = {
                                          DROP("*"))),
             DROP("*"))),
         OBJECT("spec", pod_spec_fields), DROP(""))),
+    OBJECT("partitionPolicy", FIELDS(INTEGER("totalPartitions"), INTEGER("partitionSize"), INTEGER("minPartitions"),
+                                     OBJECT("networkTopology", network_topology_fields), DROP(""))),
     DROP("maxRetry topologyPolicy"),
 };
 
@@ -30,6 +33,7 @@ static const struct field fields[] = {
     OBJECT("spec", FIELDS(
         OBJECTS("tasks", task_fields), INTEGER("minAvailable"), INTEGER("minSuccess"), INTEGER("maxRetry"),
         TEXT("queue"), TEXT("schedulerName"), TEXT("priorityClassName"), TEXT("runningEstimate"),
+        OBJECT("networkTopology", network_topology_fields),
         OBJECTS("policies", policy_fields), DROP("plugins volumes ttlSecondsAfterFinished"))),
     OBJECT("status", FIELDS(OBJECT("state", FIELDS(TEXT("phase"), DROP("*"))), DROP("*"))),
     DROP("*"),
@@ -75,6 +79,6 @@ const struct kind_type volcano_job_kind = {
     .resource = "jobs",
     .flags = KIND_NAMESPACED | KIND_MAKES_PODS,
     .fields = fields,
-    .plain_fields = "minAvailable action event events phase runningEstimate iteration timeout",
+    .plain_fields = "minAvailable action event events phase runningEstimate iteration timeout mode",
     .check = check,
 };

@@ -7,5 +7,6 @@ const struct kind_type volcano_pod_group_kind = {
     .resource = "podgroups",
     .flags = KIND_NAMESPACED,
     .fields = pod_group_fields,
+    .plain_fields = "mode",
     .check = check_pod_group,
 };

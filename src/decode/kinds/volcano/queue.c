@@ -1,5 +1,4 @@
-/* queue.c - Volcano's Queue: podsim keeps its spec, from which policy/queues reads its share and its
- * limits */
+/* queue.c - Volcano's Queue: podsim keeps its spec, for its share and its limits, and its state */
 #include "decode/decode.h"
 
 /* clang-format off */
@@ -14,12 +13,13 @@ static const struct field spec_fields[] = {
 };
 /* clang-format on */
 
-static const struct field fields[] = { OBJECT("spec", spec_fields), DROP("*") };
+static const struct field fields[] = { OBJECT("spec", spec_fields),
+                                       OBJECT("status", FIELDS(TEXT("state"), DROP("*"))), DROP("*") };
 
 const struct kind_type volcano_queue_kind = {
     .name = "Queue",
     .group = "scheduling.volcano.sh",
     .resource = "queues",
     .fields = fields,
-    .plain_fields = "type dequeueStrategy",
+    .plain_fields = "type dequeueStrategy state",
 };

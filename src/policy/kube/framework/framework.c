@@ -143,13 +143,13 @@ static size_t plain_scan(struct framework *framework, const index_vec *nodes, si
     return nodes->len;
 }
 
-static const index_vec *candidates(struct framework *framework)
+static const index_vec *candidates(struct framework *framework, const index_vec *among)
 {
     index_vec *named = &framework->cycle.named;
     if (!framework->cycle.outside)
-        return &framework->node_snapshot.order;
+        return among ? among : &framework->node_snapshot.order;
     for (size_t i = named->len; i-- > 0;)
-        if (!framework->cluster->nodes[named->at[i]])
+        if (!framework->cluster->nodes[named->at[i]] || (among && !index_vec_has(among, named->at[i])))
             vec_swap_out(*named, i);
     return named;
 }
@@ -189,7 +189,7 @@ static void search(struct framework *framework, const struct question *question,
         framework->filtered.len = 0;
     }
     size_t all = framework->cluster->node_count;
-    const index_vec *nodes = candidates(framework);
+    const index_vec *nodes = candidates(framework, question->among);
     size_t examined = scan(framework, nodes, question->scan_start,
                            framework_sample_size(framework->profile, question->sample_percent, nodes->len),
                            question->only_best && !cycle_breaks_ties_by_position(framework));
@@ -237,7 +237,7 @@ void decide(struct framework *framework, const struct question *question, bool s
     decision->feasible = framework->feasible.at;
     decision->feasible_count = framework->feasible.len;
     if (decision->feasible_count == 0) {
-        decision->refusal = diagnose(framework);
+        decision->refusal = question->among ? NULL : diagnose(framework);
     } else if (decision->feasible_count == 1 && !score_lone_node) {
         decision->node = decision->feasible[0];
     } else {
@@ -255,7 +255,7 @@ void decide(struct framework *framework, const struct question *question, bool s
 /* An extender may refuse any node, so it is sent every feasible node. */
 static void find_room(struct framework *framework)
 {
-    scan(framework, candidates(framework), 0,
+    scan(framework, candidates(framework, NULL), 0,
          framework->profile->filter_extenders.len ? framework->cluster->node_count : 1, false);
     cycle_run_extender_filters(framework);
 }

@@ -22,6 +22,8 @@ struct question {
     uint64_t seed, attempt;
     /* Let the decision omit nodes that rank below second, and points that every node gets alike. */
     bool only_best;
+    /* If not NULL, examine only these nodes, which must exist.  A decision then has no `refusal`. */
+    const index_vec *among;
 };
 
 /* How many nodes each plugin refused, and for which reasons. */

@@ -27,7 +27,7 @@ static bool can_still_succeed(const struct session *session, const struct job_in
         else
             possible += role->counts.in[TASK_PENDING];
     }
-    return job->minimum != count_all(&job->counts) &&
+    return job->minimum < count_all(&job->counts) &&
            (job->checks_role_minimums ? failed_have_enough : possible >= job->minimum);
 }
 
@@ -45,7 +45,11 @@ static bool find_node(struct session *session, uint32_t task, struct last_fit_er
     if (session->reuses_failures && pod->only_node == NONE && pod->shape == last->shape &&
         session->revision == last->revision)
         return false;
-    if (place_task(session, task, true, &last->reason))
+    struct placing placing = anywhere(session, PLACE_NOW_OR_LATER);
+    const struct job_info *job = job_of(session, task);
+    if (job->subgroups.len)
+        placing.near = subgroup_hyper_node(session, job->subgroups.at);
+    if (place_task(session, task, placing, &last->reason))
         return true;
     last->shape = pod->only_node == NONE ? pod->shape : NULL;
     last->revision = session->revision;
@@ -83,7 +87,10 @@ static bool take_turn(struct session *session, struct job_info *job)
     if (equivalent && wait_reason_copy(session, job, equivalent))
         return false;
     statement_begin(session);
-    try_tasks(session, job);
+    if (is_placed_by_subgroups(session, job))
+        allocate_subgroups(session, job);
+    else
+        try_tasks(session, job);
     if (ask_ready(session, job))
         statement_commit(session);
     else if (ask_pipelined(session, job))

@@ -13,25 +13,86 @@ static struct question question_for(const struct session *session, uint32_t task
                               .seed = session->run->seed };
 }
 
-bool place_task(struct session *session, uint32_t task, bool may_pipeline, struct reason *reason)
+/* Add the scores that depend on HyperNodes, which the framework does not know, and choose again. */
+static void choose_by_network(struct session *session, uint32_t task, uint32_t near,
+                              struct decision *decision)
 {
+    bool scored = false;
+    if (session->network.tree->top == 0 || decision->feasible_count < 2)
+        return;
+    session->scores.len = 0;
+    for (size_t i = 0; i < decision->feasible_count; i++)
+        vec_push(session->scores, (double)decision->totals[i] / session->profiles->score_unit);
+    EACH (call, session->asked[ASK_SCORES]) {
+        if (!(*call)->plugin->score_nodes_by_network)
+            continue;
+        (*call)->plugin->score_nodes_by_network(*call, task, near, decision, session->scores.at);
+        scored = true;
+    }
+    if (!scored)
+        return;
+    uint32_t node =
+        decision->feasible[best_scored(session, decision->feasible, session->scores.at,
+                                       decision->feasible_count, session->view->pods.at[task].identity)];
+    decision->runner_up = node == decision->node ? decision->runner_up : decision->node;
+    decision->node = node;
+}
+
+size_t best_scored(const struct session *session, const uint32_t *ids, const double *scores, size_t count,
+                   uint64_t identity)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        if (scores[i] > scores[best] ||
+            (scores[i] == scores[best] &&
+             draw(session->run->seed, DRAW_TOPOLOGY_DOMAIN, identity, ids[i]) >
+                 draw(session->run->seed, DRAW_TOPOLOGY_DOMAIN, identity, ids[best])))
+            best = i;
+    return best;
+}
+
+/* Leave in `question` the profile that gave the decision. */
+static void decide_now_or_later(struct session *session, struct question *question, bool later,
+                                struct decision *decision)
+{
+    question->profile = PROFILE_IDLE;
+    decide(session->framework, question, false, decision);
+    if (decision->node == NONE && later && session->evicted + session->room.stopping.entries > 0) {
+        question->profile = PROFILE_FUTURE;
+        decide(session->framework, question, false, decision);
+    }
+}
+
+bool place_task(struct session *session, uint32_t task, struct placing placing, struct reason *reason)
+{
+    const struct network *network = &session->network;
     struct question question = question_for(session, task, PROFILE_IDLE);
-    struct decision decision;
-    decide(session->framework, &question, false, &decision);
-    if (decision.node == NONE && may_pipeline && session->evicted + session->room.stopping.entries > 0) {
-        question.profile = PROFILE_FUTURE;
-        decide(session->framework, &question, false, &decision);
+    struct decision decision = { .node = NONE };
+    uint32_t nominated = session->tasks.at[task].nominated;
+    index_vec only_nominated = { &nominated, 1, 1 };
+    if (placing.when == PLACE_NOW_OR_LATER && nominated != NONE && session->view->nodes[nominated] &&
+        hyper_node_contains(network, placing.within, hyper_node_of(network, nominated))) {
+        question.among = &only_nominated;
+        decide_now_or_later(session, &question, true, &decision);
     }
     if (decision.node == NONE) {
-        *reason = framework_cause(session->framework, decision.refusal);
+        question.among = placing.within == network->tree->top ? NULL : &network->at[placing.within].nodes;
+        decide_now_or_later(session, &question, placing.when != PLACE_NOW, &decision);
+    }
+    if (decision.node == NONE) {
+        if (reason && decision.refusal)
+            *reason = framework_cause(session->framework, decision.refusal);
         return false;
     }
-    if (question.profile == PROFILE_IDLE)
+    choose_by_network(session, task, placing.near, &decision);
+    if (question.profile == PROFILE_IDLE && placing.when != PLACE_AFTER_EVICTION)
         statement_allocate(session, task, decision.node,
                            (struct choice){ session->now, decision.runner_up, session->scan_start });
     else
         statement_pipeline(session, task, decision.node);
-    session->scan_start = decision.next_start;
+    if (placing.when == PLACE_AFTER_EVICTION)
+        statement_nominate(session, task, decision.node);
+    session->scan_start = question.among ? session->scan_start : decision.next_start;
     return true;
 }
 
@@ -82,14 +143,8 @@ void list_nodes_for_eviction(struct session *session, uint32_t task, bool best_f
         *node = decision.feasible[*node];
 }
 
-bool fits_without_victims(const struct session *session, uint32_t task, uint32_t node, size_t first)
+bool may_evict_on(struct session *session, uint32_t task, uint32_t node)
 {
-    EACH (need, task_needs(session, task)) {
-        int64_t room = room_future_idle(&session->room, session->view, need->resource, node);
-        for (size_t i = first; i < session->victims.len && room < need->value; i++)
-            room += amount_of(task_needs(session, session->victims.at[i]), need->resource);
-        if (room < need->value)
-            return false;
-    }
-    return true;
+    return framework_first_fit(session->framework, task, PROFILE_EVICTION, &(index_vec){ &node, 1, 1 }, 0) !=
+           NONE;
 }

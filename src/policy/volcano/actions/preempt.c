@@ -1,7 +1,4 @@
-/* preempt.c - the preempt action: for a starving job, evict tasks of other jobs in its queue, then its own
- *
- * The preemptor is only pipelined.  The allocate action binds it in a later session, unless a job that sorts
- * earlier takes the room first. */
+/* preempt.c - the preempt action: for a starving job, evict tasks of other jobs in its queue, then its own */
 #include "policy/volcano/actions/actions.h"
 
 static void list_candidates(struct session *session, uint32_t task, uint32_t node, bool own_job)
@@ -17,66 +14,40 @@ static void list_candidates(struct session *session, uint32_t task, uint32_t nod
     }
 }
 
-static bool fits_now(const struct session *session, uint32_t task, uint32_t node)
+/* As in Volcano, a task that was once nominated preempts again only if that node refuses it for some reason
+ * other than its resources. */
+static bool may_preempt(struct session *session, uint32_t task)
 {
-    struct overrun overrun;
-    return ask_allocatable(session, task, &overrun) &&
-           fits_without_victims(session, task, node, session->victims.len);
-}
-
-/* As in Volcano, evictions stay in the statement even if they did not bring the queue within its limit. */
-static bool preempt_on(struct session *session, uint32_t task, uint32_t node, bool own_job)
-{
-    list_candidates(session, task, node, own_job);
-    ask_victims(session, ASK_PREEMPTABLE, task);
-    if (!fits_without_victims(session, task, node, 0))
+    uint32_t node = session->tasks.at[task].nominated;
+    if (task_shape(session, task)->never_preempts)
         return false;
-    for (size_t i = 0; i < session->victims.len && !fits_now(session, task, node); i++)
-        statement_evict(session, session->victims.at[i], task, STEP_PREEMPT);
-    if (!fits_now(session, task, node))
-        return false;
-    statement_pipeline(session, task, node);
-    return true;
+    return node == NONE || (session->view->nodes[node] &&
+                            (room_future_idle(&session->room, session->view, RESOURCE_PODS, node) <= 0 ||
+                             !may_evict_on(session, task, node)));
 }
 
 static bool preempt_for(struct session *session, uint32_t task, bool own_job)
 {
-    if (task_shape(session, task)->never_preempts)
+    if (!may_preempt(session, task))
         return false;
     list_nodes_for_eviction(session, task, true);
-    EACH (node, session->nodes)
-        if (preempt_on(session, task, *node, own_job))
+    EACH (node, session->nodes) {
+        list_candidates(session, task, *node, own_job);
+        ask_victims(session, ASK_PREEMPTABLE, task);
+        if (evict_until_it_fits(session, task, *node, STEP_PREEMPT))
             return true;
+    }
     return false;
 }
 
-static bool are_alike(const struct session *session, uint32_t a, uint32_t b)
+static void preempt_for_task(struct session *session, uint32_t task)
 {
-    return task_shape(session, a) == task_shape(session, b) &&
-           session->view->pods.at[a].only_node == session->view->pods.at[b].only_node;
+    preempt_for(session, task, false);
 }
 
 static void preempt_other_jobs(struct session *session, struct job_info *job)
 {
-    size_t steps = session->steps.len;
-    uint32_t last_failed = NONE; /* the previous task, if trying it changed nothing */
-    if (equivalent_jobs_find_failure(session, job))
-        return;
-    statement_begin(session);
-    for (uint32_t task;
-         ask_starving(session, job) && (task = turns_peek_task(session, job, TASKS_ALL)) != NONE;
-         job->next++) {
-        uint64_t revision = session->revision;
-        if (!session->reuses_failures || last_failed == NONE || !are_alike(session, task, last_failed))
-            preempt_for(session, task, false);
-        last_failed = session->revision == revision ? task : NONE;
-    }
-    if (ask_pipelined(session, job))
-        statement_commit(session);
-    else
-        statement_discard(session);
-    if (session->steps.len == steps)
-        equivalent_jobs_note_failure(session, job);
+    evict_for_each_task(session, job, preempt_for_task);
 }
 
 static void preempt_own_tasks(struct session *session, struct job_info *job)
@@ -95,16 +66,22 @@ static void preempt_own_tasks(struct session *session, struct job_info *job)
         equivalent_jobs_note_failure(session, job);
 }
 
+/* Only gangpreempt knows about HyperNodes. */
+static bool is_served(const struct session *session, const struct job_info *job)
+{
+    return ask_starving(session, job) && !job_has_topology(job);
+}
+
 static void run_preempt(struct session *session)
 {
-    turns_begin(session, ask_starving);
-    EACH (queue, session->turn_order)
+    turns_begin(session, is_served);
+    EACH (queue, session->turn_order) {
         EACH (id, session->queues[*queue].action_jobs)
-            preempt_other_jobs(session, session->jobs[*id]);
-    map_reset(&session->equivalent_jobs);
-    EACH (queue, session->turn_order)
+            evict_for_job(session, session->jobs[*id], preempt_other_jobs);
+        map_reset(&session->equivalent_jobs);
         EACH (id, session->queues[*queue].action_jobs)
             preempt_own_tasks(session, session->jobs[*id]);
+    }
 }
 
 const struct volcano_action volcano_preempt_action = { .name = "preempt", .run = run_preempt };

@@ -4,49 +4,17 @@
  * Preemption also scores nodes where the task does not fit, and those score 0. */
 #include "policy/volcano/plugin.h"
 
-#include <stdio.h>
-
-struct weight {
-    uint32_t resource;
-    int32_t value;
-};
-
 struct args {
     int32_t weight;
-    SPAN(struct weight) resources;
+    resource_weights resources;
     const struct kube_config *config; /* for its score_unit; set by add_scores */
 };
 
-static struct weight read_weight(struct arguments *arguments, const char *resource, const char *prefix)
-{
-    struct full_name key;
-    snprintf(key.text, sizeof key.text, "%s%s", prefix, resource);
-    int32_t weight = argument_integer(arguments, key.text, 1);
-    return (struct weight){ catalog_resource(arguments->decoder->catalog, resource),
-                            weight < 0 ? 1 : weight };
-}
-
 static const void *configure(struct arguments *arguments)
 {
-    struct arena *arena = &arguments->decoder->catalog->arena;
-    struct args *args = ARENA_NEW(arena, struct args, 1);
-    VEC(struct weight) weights = { 0 };
-    char *names = mem_string(argument_text(arguments, "binpack.resources"));
+    struct args *args = ARENA_NEW(&arguments->decoder->catalog->arena, struct args, 1);
     args->weight = argument_weight(arguments, "binpack.weight", 1);
-    vec_push(weights, read_weight(arguments, "cpu", "binpack."));
-    vec_push(weights, read_weight(arguments, "memory", "binpack."));
-    for (char *rest = names, *name; (name = strsep(&rest, ", \t\n"));) {
-        if (!*name)
-            continue;
-        struct weight weight = read_weight(arguments, name, "binpack.resources.");
-        bool is_new = true;
-        EACH (earlier, weights)
-            is_new &= earlier->resource != weight.resource;
-        if (is_new)
-            vec_push(weights, weight);
-    }
-    free(names);
-    arena_keep(arena, args->resources, weights);
+    args->resources = argument_resource_weights(arguments, "binpack");
     return args;
 }
 

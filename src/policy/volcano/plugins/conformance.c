@@ -34,5 +34,7 @@ const struct volcano_plugin volcano_conformance = {
     .configure = configure,
     .preemptable = not_critical,
     .reclaimable = not_critical,
+    .gang_preemptable = not_critical,
+    .gang_reclaimable = not_critical,
     .checks_victims_separately = true,
 };

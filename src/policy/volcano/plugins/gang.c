@@ -8,14 +8,20 @@ static int32_t count_valid(const struct task_counts *counts)
     return count_ready(counts) + counts->in[TASK_PIPELINED] + counts->in[TASK_PENDING];
 }
 
-static int32_t count_placed(const struct task_counts *counts)
-{
-    return count_ready(counts) + counts->best_effort;
-}
-
 static int32_t count_promised(const struct task_counts *counts)
 {
     return count_placed(counts) + counts->in[TASK_PIPELINED];
+}
+
+/* For validity, a subgroup only has to exist. */
+static bool has_enough_subgroups(const struct job_info *job, const struct subgroup_policy *policy,
+                                 task_count *count)
+{
+    int32_t found = 0;
+    EACH (subgroup, job->subgroups)
+        found += subgroup->policy == policy &&
+                 (count == count_valid || count(&subgroup->counts) >= subgroup->minimum);
+    return found >= policy->minimum;
 }
 
 static bool reaches_minimums(const struct job_info *job, task_count *count)
@@ -24,6 +30,9 @@ static bool reaches_minimums(const struct job_info *job, task_count *count)
         return false;
     for (uint32_t role = 0; job->checks_role_minimums && role < job->role_count; role++)
         if (count(&job->roles[role].counts) < job->roles[role].minimum)
+            return false;
+    EACH (policy, job->gang->volcano.subgroups)
+        if (policy->minimum && !has_enough_subgroups(job, policy, count))
             return false;
     return true;
 }
@@ -58,6 +67,22 @@ static int job_order(const struct volcano_call *call, const struct job_info *a, 
     return COMPARE(job_has_minimum(a), job_has_minimum(b));
 }
 
+static bool subgroup_ready(const struct subgroup *subgroup)
+{
+    return count_placed(&subgroup->counts) >= subgroup->minimum;
+}
+
+static bool subgroup_pipelined(const struct subgroup *subgroup)
+{
+    return count_promised(&subgroup->counts) >= subgroup->minimum;
+}
+
+static int subgroup_order(const struct volcano_call *call, const struct subgroup *a, const struct subgroup *b)
+{
+    (void)call;
+    return COMPARE(subgroup_ready(a), subgroup_ready(b));
+}
+
 static void surplus(const struct volcano_call *call, uint32_t task, const index_vec *candidates,
                     index_vec *victims)
 {
@@ -81,4 +106,9 @@ const struct volcano_plugin volcano_gang = {
     .pipelined = pipelined,
     .preemptable = surplus,
     .reclaimable = surplus,
+    .gang_preemptable = every_candidate,
+    .gang_reclaimable = every_candidate,
+    .subgroup_order = subgroup_order,
+    .subgroup_ready = subgroup_ready,
+    .subgroup_pipelined = subgroup_pipelined,
 };

@@ -1,34 +1,7 @@
-/* nodeorder.c - kube-scheduler's scores as of v1.31, with Volcano's weights and arguments */
+/* nodeorder.c - kube-scheduler's scores, with Volcano's weights and arguments */
 #include <stdio.h>
 
 #include "policy/volcano/plugin.h"
-
-enum { HIGHEST_PREFERENCE = 2000 }; /* twenty matching terms of the greatest weight */
-
-/* Volcano normalises every score except that of node affinity. */
-static void leave_raw(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
-{
-    (void)call, (void)nodes;
-    for (size_t i = 0; i < count; i++)
-        scores[i] = MIN(scores[i], HIGHEST_PREFERENCE);
-}
-
-static void keep_preferences_raw(struct kube_plugin *plugin)
-{
-    plugin->normalize = leave_raw;
-}
-
-static enum stage balance_any_pod(const struct call *call, const uint32_t *nodes, size_t count)
-{
-    balanced_allocation_plugin.pre_score(call, nodes, count);
-    return STAGE_RUN;
-}
-
-/* Later releases of kube-scheduler skip this score for pods that request nothing, but v1.31 does not. */
-static void balance_every_pod(struct kube_plugin *plugin)
-{
-    plugin->pre_score = balance_any_pod;
-}
 
 /* In kube-scheduler's snapshot, a node that has not changed keeps old counts of how many nodes have each
  * image.  Volcano has no such snapshot, so all counts are recomputed whenever any node changes. */
@@ -61,11 +34,11 @@ static const struct scorer {
     { "leastrequested",    1, &resources_fit_plugin,       "", NULL },
     { "mostrequested",     0, &resources_fit_plugin,       "{\"scoringStrategy\":{\"type\":\"MostAllocated\"}}", NULL },
     { "balancedresource",  1, &balanced_allocation_plugin,
-      "{\"resources\":[{\"name\":\"cpu\"},{\"name\":\"memory\"},{\"name\":\"nvidia.com/gpu\"}]}", balance_every_pod },
+      "{\"resources\":[{\"name\":\"cpu\"},{\"name\":\"memory\"},{\"name\":\"nvidia.com/gpu\"}]}", NULL },
     { "imagelocality",     1, &image_locality_plugin,      "", keep_images_fresh },
-    { "nodeaffinity",      2, &node_affinity_plugin,       "", keep_preferences_raw },
+    { "nodeaffinity",      2, &node_affinity_plugin,       "", NULL },
     { "podaffinity",       2, &pod_affinity_plugin,        "{\"hardPodAffinityWeight\":0}", NULL },
-    { "podtopologyspread", 2, &topology_spread_plugin,     "{\"defaultingType\":\"List\"}", NULL },
+    { "podtopologyspread", 2, &topology_spread_plugin,     "", NULL },
     { "tainttoleration",   3, &taint_toleration_plugin,    "", NULL },
 };
 /* clang-format on */
@@ -95,7 +68,7 @@ static void add_scores(struct profile_builder *builder, const void *weights)
                                       .plugin = plugin,
                                       .args = profile_builder_configure(builder, plugin, scorers[i].args),
                                       .weight = ((const int32_t *)weights)[i],
-                                      .highest = plugin->normalize == leave_raw ? HIGHEST_PREFERENCE : 100,
+                                      .highest = 100,
                                   });
     }
 }

@@ -28,7 +28,7 @@ static void open_session(const struct volcano_call *call)
     EACH_QUEUE (queue, call->session)
         if (queue->jobs)
             EACH_RESOURCE (resource, call->session)
-                taken[resource] += queue->inqueue[resource];
+                taken[resource] += queue->claimed[resource];
 }
 
 static enum vote enqueueable(const struct volcano_call *call, const struct job_info *job,

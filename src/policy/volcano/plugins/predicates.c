@@ -2,7 +2,7 @@
 #include "policy/volcano/plugin.h"
 
 struct args {
-    bool node_affinity, taints, ports, pod_affinity, spread, volume_limits, volume_zone;
+    bool node_affinity, taints, ports, pod_affinity, spread, volume_limits, volume_zone, volume_binding;
 };
 
 static const void *configure(struct arguments *arguments)
@@ -15,11 +15,9 @@ static const void *configure(struct arguments *arguments)
     args->spread = argument_flag(arguments, "predicate.PodTopologySpreadEnable", true);
     args->volume_limits = argument_flag(arguments, "predicate.NodeVolumeLimitsEnable", true);
     args->volume_zone = argument_flag(arguments, "predicate.VolumeZoneEnable", true);
+    args->volume_binding = argument_flag(arguments, "predicate.VolumeBindingEnable", true);
     /* This is read only so that it raises no warning.  The cache changes no result. */
     argument_flag(arguments, "predicate.CacheEnable", false);
-    if (argument_flag(arguments, "predicate.ProportionalEnable", false))
-        notes_add(arguments->notes, NOTE_WARNING, 1, "predicate.ProportionalEnable",
-                  "arguments of predicates are not modelled, and are ignored");
     return args;
 }
 
@@ -29,36 +27,45 @@ static filter_status lacks_topology_label(const struct call *call, uint32_t node
     return found & UNRESOLVABLE ? found : 0;
 }
 
+static filter_status lacks_affine_pod(const struct call *call, uint32_t node)
+{
+    filter_status found = pod_affinity_plugin.filter(call, node);
+    return found & UNRESOLVABLE ? found : 0;
+}
+
+/* Add a filter that evictions may satisfy, except where `unresolvable` refuses too. */
+static void add_partly_resolvable(struct profile_builder *builder, const struct kube_plugin *plugin,
+                                  filter_status (*unresolvable)(const struct call *call, uint32_t node))
+{
+    struct kube_plugin *narrowed = profile_builder_adapt(builder, plugin);
+    narrowed->filter = unresolvable;
+    profile_builder_add_filter(builder, plugin, narrowed, profile_builder_configure(builder, plugin, ""));
+}
+
 static void add_unresolvable(struct profile_builder *builder, const struct kube_plugin *plugin, bool enabled)
 {
     if (enabled)
         profile_builder_add_filter(builder, plugin, plugin, profile_builder_configure(builder, plugin, ""));
 }
 
-/* Unlike kube-scheduler, Volcano evicts no pod to satisfy pod anti-affinity, and has no default topology
- * spread constraints. */
 static void add_filters(struct profile_builder *builder, const void *configured)
 {
     const struct args *args = configured;
     add_unresolvable(builder, &node_unschedulable_plugin, true);
     add_unresolvable(builder, &node_affinity_plugin, args->node_affinity);
     add_unresolvable(builder, &taint_toleration_plugin, args->taints);
-    add_unresolvable(builder, &volume_binding_plugin, true);
+    add_unresolvable(builder, &volume_binding_plugin, args->volume_binding);
     if (args->ports)
         profile_builder_add_filter(builder, &node_ports_plugin, NULL, NULL);
-    add_unresolvable(builder, &pod_affinity_plugin, args->pod_affinity);
+    if (args->pod_affinity)
+        add_partly_resolvable(builder, &pod_affinity_plugin, lacks_affine_pod);
     if (args->volume_limits)
         profile_builder_add_filter(builder, &volume_limits_plugin, NULL, NULL);
     add_unresolvable(builder, &volume_zone_plugin, args->volume_zone);
     /* Volcano would bind a second pod for a ReadWriteOncePod claim, but the kubelet would not start it. */
     profile_builder_add_filter(builder, &volume_restrictions_plugin, NULL, NULL);
-    if (!args->spread)
-        return;
-    struct kube_plugin *unresolvable = profile_builder_adapt(builder, &topology_spread_plugin);
-    unresolvable->filter = lacks_topology_label;
-    profile_builder_add_filter(
-        builder, &topology_spread_plugin, unresolvable,
-        profile_builder_configure(builder, unresolvable, "{\"defaultingType\":\"List\"}"));
+    if (args->spread)
+        add_partly_resolvable(builder, &topology_spread_plugin, lacks_topology_label);
 }
 
 const struct volcano_plugin volcano_predicates = {

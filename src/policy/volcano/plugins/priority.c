@@ -15,6 +15,12 @@ static int task_order(const struct volcano_call *call, uint32_t a, uint32_t b)
     return COMPARE(call->session->tasks.at[b].priority, call->session->tasks.at[a].priority);
 }
 
+static int subgroup_order(const struct volcano_call *call, const struct subgroup *a, const struct subgroup *b)
+{
+    (void)call;
+    return COMPARE(b->priority, a->priority);
+}
+
 static bool starving(const struct volcano_call *call, const struct job_info *job)
 {
     (void)call;
@@ -36,7 +42,10 @@ const struct volcano_plugin volcano_priority = {
     .name = "priority",
     .job_order = job_order,
     .task_order = task_order,
+    .subgroup_order = subgroup_order,
     .starving = starving,
     .preemptable = preemptable,
+    .gang_preemptable = preemptable,
+    .gang_reclaimable = every_candidate,
     .checks_victims_separately = true,
 };

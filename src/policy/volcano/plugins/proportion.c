@@ -64,12 +64,15 @@ static void open_session(const struct volcano_call *call)
 static bool allocatable(const struct volcano_call *call, uint32_t task, struct overrun *overrun)
 {
     const struct volcano_queue *queue = job_of(call->session, task)->queue;
-    return quota_has_room(call->session, queue, quota_of(call, queue)->deserved, task, overrun);
+    return quota_is_open(queue, overrun) &&
+           quota_has_room(call->session, queue, quota_of(call, queue)->deserved, task, overrun);
 }
 
-static bool preemptive(const struct volcano_call *call, uint32_t task)
+static bool preemptive(const struct volcano_call *call, const struct volcano_queue *queue,
+                       const double *wanted)
 {
-    return allocatable(call, task, NULL);
+    return !queue->closed &&
+           quota_has_room_for(call->session, queue, quota_of(call, queue)->deserved, wanted);
 }
 
 static bool overused(const struct volcano_call *call, const struct volcano_queue *queue)
@@ -80,12 +83,12 @@ static bool overused(const struct volcano_call *call, const struct volcano_queue
     return true;
 }
 
-static bool has_surplus(const struct volcano_call *call, const struct queue_quota *quota, const double *held,
-                        uint32_t candidate)
+static bool has_surplus(const struct volcano_call *call, uint32_t task, uint32_t candidate)
 {
-    (void)candidate;
+    (void)task;
+    const struct queue_quota *quota = quota_of(call, job_of(call->session, candidate)->queue);
     EACH_RESOURCE (resource, call->session)
-        if (is_above(resource, held[resource], quota->deserved[resource]))
+        if (is_above(resource, quota->held[resource], quota->deserved[resource]))
             return true;
     return false;
 }

@@ -1,5 +1,7 @@
 #include "policy/volcano/plugins/quota.h"
 
+#include <math.h>
+
 /* The array has one extra element after the queues' own, which is scratch space. */
 void *quota_start(const struct volcano_call *call)
 {
@@ -9,6 +11,7 @@ void *quota_start(const struct volcano_call *call)
         quota->limit = session_amounts(session);
         quota->deserved = session_amounts(session);
         quota->guarantee = session_amounts(session);
+        quota->held = session_amounts(session);
         quota->committed = session_amounts(session);
     }
     EACH_QUEUE (queue, session)
@@ -34,13 +37,24 @@ static void limit_children(const struct volcano_call *call, const struct volcano
     }
 }
 
+/* The cluster's size does not limit the root.  But a root that states any capability may have nothing of the
+ * resources that it leaves out. */
+static void limit_root(const struct volcano_call *call, const struct volcano_queue *root)
+{
+    bool is_limited = false;
+    EACH (amount, root->spec->capability)
+        is_limited |= amount->value > 0 && amount->resource != RESOURCE_PODS;
+    EACH_RESOURCE (resource, call->session)
+        quota_of(call, root)->limit[resource] =
+            is_limited ? (double)amount_of(root->spec->capability, resource) : INFINITY;
+}
+
 void quota_open(const struct volcano_call *call)
 {
     const struct session *session = call->session;
     const struct queue_tree *tree = &session->volcano->tree;
     if (session->volcano->conf.nests_queues) {
-        memcpy(quota_of(call, &session->queues[tree->root])->limit, session->view->capacity,
-               session->resources * sizeof(double));
+        limit_root(call, &session->queues[tree->root]);
         EACH (id, tree->downwards)
             if (!tree->queues.at[*id].is_leaf)
                 limit_children(call, &session->queues[*id], quota_of(call, &session->queues[*id])->limit);
@@ -84,20 +98,32 @@ int quota_queue_order(const struct volcano_call *call, const struct volcano_queu
     return COMPARE(left, right);
 }
 
+bool quota_is_open(const struct volcano_queue *queue, struct overrun *overrun)
+{
+    if (queue->closed)
+        *overrun = (struct overrun){ .queue = queue->closed, .resource = NONE };
+    return !queue->closed;
+}
+
 /* As in Volcano, a permitted job counts against its queue even if a later plugin rejects the job. */
 enum vote quota_enqueueable(const struct volcano_call *call, const struct job_info *job,
                             struct overrun *overrun)
 {
-    const struct queue_quota *quota = quota_of(call, job->queue);
-    EACH_RESOURCE (resource, call->session) {
-        double taken = job->queue->allocated[resource] + quota->committed[resource];
-        if (exceeds(resource, taken, job->min_resources[resource], quota->limit[resource])) {
-            *overrun = (struct overrun){ job->queue, resource, quota->limit[resource], taken };
-            return VOTE_REJECT;
+    if (!quota_is_open(job->queue, overrun))
+        return VOTE_REJECT;
+    for (const struct volcano_queue *queue = job->queue; queue; queue = queue->parent) {
+        const struct queue_quota *quota = quota_of(call, queue);
+        EACH_RESOURCE (resource, call->session) {
+            double taken = queue->allocated[resource] + quota->committed[resource];
+            if (exceeds(resource, taken, job->min_resources[resource], quota->limit[resource])) {
+                *overrun = (struct overrun){ queue, resource, quota->limit[resource], taken };
+                return VOTE_REJECT;
+            }
         }
     }
-    EACH_RESOURCE (resource, call->session)
-        quota->committed[resource] += job->ungated_min_resources[resource];
+    for (const struct volcano_queue *queue = job->queue; queue; queue = queue->parent)
+        EACH_RESOURCE (resource, call->session)
+            quota_of(call, queue)->committed[resource] += job->ungated_min_resources[resource];
     return VOTE_PERMIT;
 }
 
@@ -108,31 +134,35 @@ bool quota_has_room(const struct session *session, const struct volcano_queue *q
         uint32_t resource = need->resource;
         if (!exceeds(resource, queue->allocated[resource], (double)need->value, bound[resource]))
             continue;
-        if (overrun)
-            *overrun = (struct overrun){ queue, resource, bound[resource], queue->allocated[resource] };
+        *overrun = (struct overrun){ queue, resource, bound[resource], queue->allocated[resource] };
         return false;
     }
     return true;
 }
 
-/* As in Volcano, nothing is reclaimed from a queue that holds less of some resource than the reclaiming task
- * requests. */
+bool quota_has_room_for(const struct session *session, const struct volcano_queue *queue, const double *bound,
+                        const double *wanted)
+{
+    EACH_RESOURCE (resource, session)
+        if (exceeds(resource, queue->allocated[resource], wanted[resource], bound[resource]))
+            return false;
+    return true;
+}
+
 void quota_reclaim(const struct volcano_call *call, quota_surplus *surplus, uint32_t task,
                    const index_vec *candidates, index_vec *victims)
 {
     const struct session *session = call->session;
-    double *held = ((struct queue_quota *)call->state)[session->queue_count].committed;
+    EACH (candidate, *candidates)
+        for (const struct volcano_queue *queue = job_of(session, *candidate)->queue; queue;
+             queue = queue->parent)
+            memcpy(quota_of(call, queue)->held, queue->allocated, session->resources * sizeof(double));
     EACH (candidate, *candidates) {
-        const struct volcano_queue *queue = job_of(session, *candidate)->queue;
-        bool holds_enough = true;
-        memcpy(held, queue->allocated, session->resources * sizeof *held);
-        EACH (victim, *victims)
-            if (job_of(session, *victim)->queue == queue)
-                EACH (need, task_needs(session, *victim))
-                    held[need->resource] -= (double)need->value;
-        EACH (need, task_needs(session, task))
-            holds_enough &= held[need->resource] >= (double)need->value;
-        if (holds_enough && surplus(call, quota_of(call, queue), held, *candidate))
-            vec_push(*victims, *candidate);
+        if (!surplus(call, task, *candidate))
+            continue;
+        vec_push(*victims, *candidate);
+        for (const struct volcano_queue *queue = job_of(session, *candidate)->queue; queue;
+             queue = queue->parent)
+            add_needs(quota_of(call, queue)->held, task_needs(session, *candidate), -1);
     }
 }

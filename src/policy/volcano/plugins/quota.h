@@ -10,8 +10,9 @@ struct queue_quota {
     double *deserved;
     double *guarantee;
     double *committed; /* for enqueueing: its jobs' `inqueue` amounts, minus their `elastic` amounts */
+    double *held;      /* while victims are chosen: what the queue would have left */
     double share;      /* quota_share when the session opened */
-    bool settled;      /* proportion: needs no more rounds; capacity: the root's warning is given */
+    bool settled;      /* proportion: needs no more rounds */
 };
 
 void *quota_start(const struct volcano_call *call);
@@ -36,13 +37,19 @@ int quota_queue_order(const struct volcano_call *call, const struct volcano_queu
 enum vote quota_enqueueable(const struct volcano_call *call, const struct job_info *job,
                             struct overrun *overrun);
 
-/* Whether the queue stays within `bound` if the task is added.  `overrun` may be NULL. */
+/* Whether the queue is open.  If not, `overrun` says so. */
+bool quota_is_open(const struct volcano_queue *queue, struct overrun *overrun);
+
+/* Whether the queue stays within `bound` if the task is added.  If not, `overrun` says why. */
 bool quota_has_room(const struct session *session, const struct volcano_queue *queue, const double *bound,
                     uint32_t task, struct overrun *overrun);
 
-/* Whether a queue that holds `held` may be made to give up the candidate. */
-typedef bool quota_surplus(const struct volcano_call *call, const struct queue_quota *quota,
-                           const double *held, uint32_t candidate);
+/* Whether the queue stays within `bound` if `wanted` is added. */
+bool quota_has_room_for(const struct session *session, const struct volcano_queue *queue, const double *bound,
+                        const double *wanted);
+
+/* Whether the candidate's queue may be made to give it up for `task`, going by each queue's `held`. */
+typedef bool quota_surplus(const struct volcano_call *call, uint32_t task, uint32_t candidate);
 
 void quota_reclaim(const struct volcano_call *call, quota_surplus *surplus, uint32_t task,
                    const index_vec *candidates, index_vec *victims);
