@@ -115,7 +115,7 @@ static uint32_t search_root(const struct network *network, const struct hyper_no
     uint32_t allowed = NONE;
     if (search->occupied == NONE)
         return search->within;
-    for (uint32_t id = search->occupied; id != NONE && tier_of(network, id) <= search->highest_tier;
+    for (uint32_t id = search->occupied; id != NONE && hyper_node_tier(network, id) <= search->highest_tier;
          id = network->tree->all.at[id].parent)
         allowed = id;
     if (allowed == NONE || hyper_node_contains(network, search->within, allowed))
@@ -143,7 +143,8 @@ void network_search(const struct network *network, const struct hyper_node_searc
         return;
     }
     uint32_t root = search_root(network, search);
-    for (uint32_t id = 0; root != NONE && id <= root && tier_of(network, id) <= search->highest_tier; id++)
+    for (uint32_t id = 0; root != NONE && id <= root && hyper_node_tier(network, id) <= search->highest_tier;
+         id++)
         if (hyper_node_contains(network, root, id) && is_large_enough(network, search, id))
             vec_push(*found, id);
 }

@@ -48,7 +48,7 @@ static inline bool hyper_node_contains(const struct network *network, uint32_t o
     return common_hyper_node(network->tree, outer, inner) == outer;
 }
 
-static inline int32_t tier_of(const struct network *network, uint32_t hyper_node)
+static inline int32_t hyper_node_tier(const struct network *network, uint32_t hyper_node)
 {
     return network->tree->all.at[hyper_node].tier;
 }

@@ -51,8 +51,8 @@ static bool place_subgroup(struct session *session, const struct subgroup *subgr
 /* Whether the HyperNode at `position` starts a new tier. */
 static bool starts_tier(const struct session *session, const index_vec *list, size_t position)
 {
-    return position > 0 && tier_of(&session->network, list->at[position]) !=
-                               tier_of(&session->network, list->at[position - 1]);
+    return position > 0 && hyper_node_tier(&session->network, list->at[position]) !=
+                               hyper_node_tier(&session->network, list->at[position - 1]);
 }
 
 /* Place the subgroup in its best HyperNode, and add that HyperNode's score to *score. */

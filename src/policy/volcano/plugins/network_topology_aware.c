@@ -82,13 +82,13 @@ static double packing(const struct volcano_call *call, uint32_t id)
 {
     const struct network *network = &call->session->network;
     double fading = ((const struct args *)call->args)->fading;
-    double lowest = tier_of(network, 0);
-    double tiers = tier_of(network, network->tree->top) - lowest + 1;
+    double lowest = hyper_node_tier(network, 0);
+    double tiers = hyper_node_tier(network, network->tree->top) - lowest + 1;
     double all_weights =
         pow(fading, lowest - 1) * (fading == 1 ? tiers : (1 - pow(fading, tiers)) / (1 - fading));
     double emptiness = 0;
     for (; id != NONE; id = network->tree->all.at[id].parent)
-        emptiness += pow(fading, tier_of(network, id) - 1) * (1 - fullness(call, id));
+        emptiness += pow(fading, hyper_node_tier(network, id) - 1) * (1 - fullness(call, id));
     return all_weights > 0 && isfinite(all_weights) ? 1 - emptiness / all_weights : 0;
 }
 
@@ -96,11 +96,12 @@ static double packing(const struct volcano_call *call, uint32_t id)
  * lowest tier. */
 static double closeness(const struct network *network, uint32_t id, uint32_t near)
 {
-    double lowest = tier_of(network, 0);
-    double highest = tier_of(network, network->tree->top);
-    if (tier_of(network, id) != lowest)
+    double lowest = hyper_node_tier(network, 0);
+    double highest = hyper_node_tier(network, network->tree->top);
+    if (hyper_node_tier(network, id) != lowest)
         return 0;
-    return (highest - tier_of(network, common_hyper_node(network->tree, id, near))) / (highest - lowest);
+    return (highest - hyper_node_tier(network, common_hyper_node(network->tree, id, near))) /
+           (highest - lowest);
 }
 
 static void score_by_closeness(const struct volcano_call *call, const struct subgroup *subgroup,
@@ -117,7 +118,7 @@ static void score_by_closeness(const struct volcano_call *call, const struct sub
     for (size_t i = 0; i < decision->feasible_count; i++) {
         uint32_t id = hyper_node_of(network, decision->feasible[i]);
         double score = closeness(network, id, near);
-        if (ties > 1 && score == best && tier_of(network, id) == tier_of(network, 0))
+        if (ties > 1 && score == best && hyper_node_tier(network, id) == hyper_node_tier(network, 0))
             score += presence(call->session, subgroup, id);
         scores[i] += score * ((const struct args *)call->args)->points;
     }
