@@ -9,6 +9,7 @@ tests_libsupport_a_SOURCES = \
 	%D%/support/scenario.c \
 	%D%/support/scenario.h \
 	%D%/support/karpenter_scenario.h \
+	%D%/support/volcano_scenario.h \
 	%D%/support/unit.c \
 	%D%/support/unit.h \
 	%D%/support/volume_scenario.h \
@@ -76,6 +77,8 @@ c_tests = \
 	%D%/unit/policy/test_declarations \
 	%D%/unit/policy/test_growing_cluster \
 	%D%/unit/policy/test_several_schedulers \
+	%D%/unit/policy/volcano/test_evictions \
+	%D%/unit/policy/volcano/test_topology \
 	%D%/unit/policy/volcano/test_upstream_cases \
 	%D%/unit/policy/volcano/test_volcano \
 	%D%/unit/report/test_escape \
@@ -151,6 +154,7 @@ command_tests = \
 	%D%/cli/stored_formats.test \
 	%D%/cli/sweep.test \
 	%D%/cli/threads.test \
+	%D%/cli/volcano_cases.test \
 	%D%/cli/volcano.test \
 	%D%/cli/volumes.test \
 	%D%/cli/what_if.test \
@@ -161,6 +165,7 @@ command_tests = \
 	%D%/fidelity/lifecycle.test \
 	%D%/fidelity/pod_autoscalers.test \
 	%D%/fidelity/prometheus.test \
+	%D%/fidelity/volcano.test \
 	%D%/fidelity/releases.test \
 	%D%/fuzz/seeds.test \
 	%D%/tools/check_layout.test \

@@ -38,14 +38,28 @@ static void write_cluster(uint64_t *dice, struct text *out)
     text_format(out, "---\n{kind: PriorityClass, metadata: {name: urgent}, value: 1000}\n");
 }
 
-static void write_role(uint64_t *dice, const char *name, int replicas, struct text *out)
+/* Each group of nodes is a rack. */
+static void write_network(struct text *out)
+{
+    static const char start[] =
+        "---\n{apiVersion: topology.volcano.sh/v1alpha1, kind: HyperNode, metadata: {name: ";
+    for (int group = 0; group < 2; group++)
+        text_format(
+            out,
+            "%sr%d}, spec: {tier: 1, members: [{type: Node, selector: {regexMatch: {pattern: ^n%d}}}]}}\n",
+            start, group, group);
+}
+
+static void write_role(uint64_t *dice, const char *name, int replicas, const char *more, struct text *out)
 {
     int seconds = 10 + roll(dice, 30);
     text_format(out,
-                "{name: %s, replicas: %d, template: {metadata: {annotations: {podsim/duration: %ds}}, "
+                "{name: %s, replicas: %d, %stemplate: {metadata: {annotations: {podsim/duration: %ds}}, "
                 "spec: {containers: [{name: c, resources: {requests: {cpu: %d}}}]}}}, ",
-                name, replicas, seconds, 1 + 2 * roll(dice, 2));
+                name, replicas, more, seconds, 1 + 2 * roll(dice, 2));
 }
+
+#define ONE_RACK "networkTopology: {highestTierAllowed: 1}"
 
 /* Of few kinds, so that many are identical. */
 static void write_jobs(uint64_t *dice, struct text *out)
@@ -59,10 +73,15 @@ static void write_jobs(uint64_t *dice, struct text *out)
                     "annotations: {podsim/at: %dms}}, ",
                     job, roll(dice, 60000));
         text_format(out, "spec: {queue: q%d, minAvailable: %d, ", roll(dice, QUEUES), minimum);
+        int topology = roll(dice, 8);
+        text_format(out, "%s", topology == 0 ? ONE_RACK ", " : "");
+        text_format(out, "%s", topology == 1 ? "networkTopology: {mode: soft}, " : "");
         text_format(out, "%stasks: [", roll(dice, 4) ? "" : "priorityClassName: urgent, ");
         if (has_chief)
-            write_role(dice, "chief", 1, out);
-        write_role(dice, "worker", workers, out);
+            write_role(dice, "chief", 1, "", out);
+        write_role(dice, "worker", workers,
+                   topology == 2 && workers > 1 ? "partitionPolicy: {partitionSize: 2, " ONE_RACK "}, " : "",
+                   out);
         text_format(out, "]}}\n");
     }
 }
@@ -71,6 +90,8 @@ enum sharing { BY_PROPORTION, BY_CAPACITY, BY_NESTED_CAPACITY, BY_DRF_TREE, SHAR
 
 static void write_policy(uint64_t *dice, enum sharing sharing, struct text *out)
 {
+    static const char *const preempting[] = { "", "preempt, ", "gangpreempt, " };
+    static const char *const reclaiming[] = { "", ", reclaim", ", gangreclaim" };
     static const char *const plugins[SHARINGS] = {
         "{name: drf}, {name: proportion}",
         "{name: drf}, {name: capacity}",
@@ -78,15 +99,15 @@ static void write_policy(uint64_t *dice, enum sharing sharing, struct text *out)
         "{name: drf, enableHierarchy: true}, {name: capacity}",
     };
     text_format(out, "{actions: '%sallocate, ", roll(dice, 2) ? "enqueue, " : "");
-    text_format(out, "%sbackfill", roll(dice, 2) ? "preempt, " : "");
-    text_format(out, "%s', tiers: [", roll(dice, 2) ? ", reclaim" : "");
+    text_format(out, "%sbackfill", preempting[roll(dice, ARRAY_LEN(preempting))]);
+    text_format(out, "%s', tiers: [", reclaiming[roll(dice, ARRAY_LEN(reclaiming))]);
     if (roll(dice, 4) == 0)
         text_format(out, "{plugins: [{name: sla, arguments: {sla-waiting-time: 30s}}]}, ");
-    text_format(
-        out,
-        "{plugins: [{name: priority}, {name: gang, enablePreemptable: %s}, {name: conformance}]}, "
-        "{plugins: [{name: overcommit}, %s, {name: predicates}, {name: nodeorder}, {name: binpack}]}]}\n",
-        roll(dice, 2) ? "true" : "false", plugins[sharing]);
+    text_format(out,
+                "{plugins: [{name: priority}, {name: gang, enablePreemptable: %s}, {name: conformance}]}, "
+                "{plugins: [{name: overcommit}, %s, {name: predicates}, {name: nodeorder}, {name: binpack}, "
+                "{name: network-topology-aware}]}]}\n",
+                roll(dice, 2) ? "true" : "false", plugins[sharing]);
     text_format(out, SETTINGS("pods.stopDelay: %ds"), roll(dice, 3));
 }
 
@@ -123,6 +144,29 @@ static void check_limit(const struct run *run, const char *queues)
     }
 }
 
+/* Whether the gang asks that both of its pods be in one rack. */
+static bool must_share_rack(const struct run *run, const struct run_pod *a, const struct run_pod *b)
+{
+    const struct volcano_terms *terms = &run->trace->demand.gangs.at[a->member.gang].volcano;
+    const char *left = strstr(catalog_text(&run->trace->catalog, a->name), "worker-");
+    const char *right = strstr(catalog_text(&run->trace->catalog, b->name), "worker-");
+    size_t digit = strlen("worker-");
+    return terms->network.mode == NETWORK_HARD ||
+           (terms->subgroups.len && left && right && (left[digit] - '0') / 2 == (right[digit] - '0') / 2);
+}
+
+static void check_racks(const struct run *run)
+{
+    const struct catalog *catalog = &run->trace->catalog;
+    EACH (pod, run->pods)
+        EACH (other, run->pods)
+            if (pod->scheduled != NEVER && other->member.gang == pod->member.gang &&
+                other->scheduled <= pod->scheduled && MIN(other->stopping, other->ended) > pod->scheduled &&
+                must_share_rack(run, pod, other))
+                assert_memory_equal(catalog_node_name(catalog, pod->node),
+                                    catalog_node_name(catalog, other->node), 2);
+}
+
 static void check_any(const struct run *run)
 {
     assert_no_rows(run,
@@ -136,6 +180,7 @@ static void check_flat(const struct run *run)
 {
     check_any(run);
     check_minimums(run);
+    check_racks(run);
     check_limit(run, "q0");
 }
 
@@ -153,6 +198,7 @@ static void check_seed(uint64_t seed, bool of_gangs)
     enum sharing sharing = (enum sharing)(seed % SHARINGS);
     if (of_gangs) {
         write_cluster(&dice, &manifests);
+        write_network(&manifests);
         write_jobs(&dice, &manifests);
     } else {
         random_manifests(seed, &manifests);
@@ -176,7 +222,7 @@ static void check_every_rule(uint64_t seed)
 
 int main(void)
 {
-    int failures = run_seeds("gangs in queues", 24, check_gangs);
+    int failures = run_seeds("gangs in queues", 36, check_gangs);
     failures += run_seeds("services and every rule", 8, check_every_rule);
     return failures != 0;
 }

@@ -48,7 +48,7 @@ def volcano_job(name: str, pods: int, pod_template: Json, queue: str, priority: 
         "minAvailable": pods,
         "queue": queue,
         "maxRetry": 3,
-        "priorityClassName": priority,
+        **({"priorityClassName": priority} if priority else {}),
         "tasks": [{"name": "task", "replicas": pods, "minAvailable": pods, "template": pod_template}],
     }
     return {"apiVersion": "batch.volcano.sh/v1alpha1", "kind": "Job", "metadata": {"name": name}, "spec": spec}

@@ -72,6 +72,15 @@ static bool counts_its_pods(struct value object, const char *kind)
             value_length(value_at(object, "spec.nodeSets")));
 }
 
+/* Volcano's JobFlow and Argo's Workflow can start jobs that are described elsewhere, or in text. */
+static bool starts_jobs(struct value object)
+{
+    EACH_CHILD (step, value_at(object, "spec.templates"))
+        if (*text_at(step.value, "resource.manifest") || value_exists(value_at(step.value, "steps")))
+            return true;
+    return value_length(value_at(object, "spec.flows")) || *text_at(object, "spec.workflowTemplateRef.name");
+}
+
 static bool names_queue(struct value object)
 {
     const struct value maps[] = { value_at(object, "metadata.labels"),
@@ -129,7 +138,8 @@ bool unknown_objects_add(unknown_objects *list, struct value object, const char 
     if (is_one_of(kind, KINDS_WITHOUT_PODS) ||
         (is_live(object) && (is_one_of(kind, KINDS_THAT_INSTALL) || object_has_finished(object))) ||
         value_integer(value_at(object, "spec.replicas"), 1) == 0 ||
-        !(names_queue(object) || (is_one_of(kind, KINDS_THAT_INSTALL) && installs_more(object)) ||
+        !(names_queue(object) || starts_jobs(object) ||
+          (is_one_of(kind, KINDS_THAT_INSTALL) && installs_more(object)) ||
           (!is_live(object) && counts_its_pods(object, kind)) ||
           holds_template_or_requests(value_at(object, "spec"))))
         return false;

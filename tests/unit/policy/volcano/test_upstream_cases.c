@@ -1,5 +1,5 @@
-/* The cases of Volcano v1.11's own unit tests.  Each gives a cluster, runs one session, and checks what the
- * session binds and evicts. */
+/* The cases of Volcano's own unit tests, with v1.15's results.  Each gives a cluster, runs one session, and
+ * checks what the session binds and evicts. */
 #include <math.h>
 
 #include "policy/kube/framework/config.h"
@@ -269,14 +269,14 @@ static const struct scenario scenarios[] = {
       .policy = SETUP_C,
       .sql = ACTS AND_PIPELINED SORTED,
       .expected = "evict b; pipelined c n2" },
-    { .name = "28: a queue reclaims no more than it deserves of any resource",
+    { .name = "28: a queue reclaims if it stays within its share of one resource",
       .input = N("n1", "2", "4Gi") QUEUE("q1", "deserved: {cpu: 2, memory: 2Gi}, " UP_TO("4", "4Gi"))
                QUEUE("q2", UP_TO("2", "2Gi")) GROUP("g1", "q1", "1", "") GROUP("g2", "q1", "1", "")
                GROUP("g3", "q2", "1", "") T("a", "g1", "1", "3Gi", ON("n1")) T("b", "g2", "1", "1Gi", "")
                T("c", "g3", "1", "1Gi", ON("n1")),
       .policy = SETUP_C,
       .sql = ACTS SORTED,
-      .expected = "" },
+      .expected = "evict c" },
 };
 
 static const char binpack_cluster[] =

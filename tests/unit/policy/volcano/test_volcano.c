@@ -1,31 +1,7 @@
 /* Volcano over several sessions: their timing, Volcano's quirks, and the causes and messages of waits. */
-#include "tests/support/gang_scenario.h"
+#include "tests/support/volcano_scenario.h"
 
 /* clang-format off */
-#define CONF(actions, tiers) "{actions: '" actions "', tiers: [" tiers "]}\n"
-#define TIER(plugins) "{plugins: [" plugins "]}, "
-#define INSTALLED POLICY("use: [gang]")
-#define FIRST_TIER TIER("{name: priority}, {name: gang, enablePreemptable: false}, {name: conformance}")
-#define NESTED \
-    CONF("enqueue, allocate, reclaim", \
-         TIER("{name: gang, enableReclaimable: false}, {name: capacity, enableHierarchy: true}"))
-#define QUEUE(name, spec) VOLCANO_QUEUE_OF(name, spec)
-#define IN(queue) ", queue: " queue
-#define ELASTIC ", minAvailable: 1"
-#define URGENT ", priorityClassName: urgent"
-#define CLASS OBJ("PriorityClass", "urgent", "", ", value: 1000")
-#define IDLER(name, more) OBJ("Pod", name, "", ", spec: {containers: [{name: c}]" more "}")
-
-#define PLACED "SELECT name, CAST(placed_s AS INTEGER) FROM jobs ORDER BY 1"
-#define BOUND "SELECT name, CAST(scheduled_s AS INTEGER) FROM pods ORDER BY 1"
-#define RUNNING_AT(time) \
-    "SELECT job, count(*) FROM pods WHERE scheduled_s < " time " AND coalesce(ended_s, 1e9) > " time \
-    " GROUP BY 1"
-#define EVICTED "SELECT name, cause, CAST(time_s AS INTEGER) FROM evictions ORDER BY 3, 1"
-#define WAIT_REASONS(job) \
-    "SELECT cause, detail, message FROM job_causes WHERE name = '" job "' AND cause <> 'next session'"
-#define POD_CAUSES "SELECT name, cause, detail FROM causes WHERE seconds >= 1 ORDER BY 1, 2"
-
 /* Small jobs that overlap, so that the node is never empty until they stop coming. */
 #define TRICKLE \
     NODE("n", "4", "", "") GANG("a", "1", "2", "20s", "", "") GANG("big", "2", "2", "10s", AT("5s"), "") \
@@ -114,9 +90,9 @@ static const struct scenario scenarios[] = {
       .policy = CONF("allocate, preempt", FIRST_TIER),
       .sql = EVICTED,
       .expected = "" },
-    { .name = "reclaim evicts for a gang that will not fit, and proportion overrides the gang plugin",
+    { .name = "proportion overrides the gang plugin, and breaks up a gang",
       .input = NODE("n", "4", "", "") QUEUE("q", "") GANG("a", "2", "2", "1m", "", "")
-               GANG("b", "3", "2", "10s", AT("10s"), IN("q")),
+               GANG("b", "1", "2", "10s", AT("10s"), IN("q")),
       .policy = CONF("allocate, reclaim", FIRST_TIER TIER("{name: proportion}")),
       .sql = EVICTED,
       .expected = "a-w-1 reclaim 11" },
@@ -142,11 +118,11 @@ static const struct scenario scenarios[] = {
       .policy = NESTED,
       .sql = "SELECT name FROM evictions ORDER BY time_s LIMIT 1",
       .expected = "a-w-1" },
-    { .name = "backfill stops at the first pod that finds no node",
+    { .name = "backfill passes over a pod that finds no node",
       .input = NODE("n", "4", "", "") IDLER("a", ", nodeSelector: {disk: ssd}") IDLER("b", ""),
       .policy = INSTALLED,
       .sql = POD_CAUSES,
-      .expected = "a constraint NodeAffinity; b behind other pods -" },
+      .expected = "a constraint NodeAffinity" },
     { .name = "a gang that can never fit says so, in Volcano's words too",
       .input = NODES("n", "2", "6", "0s") GANG("a", "3", "4", "1m", "", ""),
       .policy = INSTALLED,
