@@ -5,6 +5,8 @@
 #include "policy/kube/scheduler/scheduler.h"
 #include "policy/node_usage/node_usage.h"
 #include "policy/recorded/recorded.h"
+#include "policy/volcano/hyper_nodes.h"
+#include "policy/volcano/volcano.h"
 #include "run/calibration.h"
 #include "run/described_pods.h"
 #include "run/node_costs.h"
@@ -96,6 +98,8 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
     run_note_described_pods(run);
     ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     notes_merge(&run->notes, &trace->demand_notes);
+    if (!policy_component(policy, &volcano_component))
+        note_ignored_topologies(&run->notes, trace);
     run_note_missed_what_if(run);
     return run;
 }

@@ -1,6 +1,7 @@
 #include "policy/volcano/hyper_nodes.h"
 
 #include "base/go_pattern.h"
+#include "base/text.h"
 #include "policy/component/policy.h"
 
 struct member_link {
@@ -156,23 +157,50 @@ static const char *warning_for(const struct hyper_node_tree *tree, const struct 
                : NULL;
 }
 
+static bool requires_topology(const struct gang *gang)
+{
+    EACH (policy, gang->volcano.subgroups)
+        if (policy->network.mode == NETWORK_HARD)
+            return true;
+    return gang->volcano.network.mode == NETWORK_HARD;
+}
+
+static struct full_name name_of(const struct trace *trace, const struct gang *gang)
+{
+    return catalog_full_name(&trace->catalog, gang->namespace, gang->name);
+}
+
+void note_ignored_topologies(struct notes *notes, const struct trace *trace)
+{
+    EACH (gang, trace->demand.gangs)
+        if (requires_topology(gang))
+            notes_add(
+                notes, NOTE_WARNING, 1, name_of(trace, gang).text,
+                "gangs require a network topology, which only Volcano keeps to; this policy ignores it");
+}
+
+static void note_missing_hyper_nodes(struct notes *notes, const struct trace *trace, const struct gang *gang)
+{
+    struct text example = { 0 };
+    text_format(&example, "HyperNode %s", name_of(trace, gang).text);
+    notes_add(
+        notes, NOTE_UNMODELLED_FIELD, 1, text_string(&example),
+        "gangs require a network topology, and the input has no HyperNode; add the output of `kubectl get "
+        "hypernodes -o yaml`, or give --ignore HyperNode");
+    text_release(&example);
+}
+
 static void check_requests(struct notes *notes, const struct hyper_node_tree *tree, const struct trace *trace,
                            bool keeps_to_tiers)
 {
     EACH (gang, trace->demand.gangs) {
         const char *warning = warning_for(tree, &gang->volcano.network, keeps_to_tiers);
-        bool asks = gang->volcano.network.mode == NETWORK_HARD;
-        EACH (policy, gang->volcano.subgroups) {
+        EACH (policy, gang->volcano.subgroups)
             warning = warning ? warning : warning_for(tree, &policy->network, keeps_to_tiers);
-            asks |= policy->network.mode == NETWORK_HARD;
-        }
-        if (!warning && asks && tree->top == 0)
-            warning =
-                "gangs ask for a network topology, and the input has no HyperNode, so the whole cluster "
-                "counts as tier 1; add the HyperNodes to the input";
-        if (warning)
-            notes_add(notes, NOTE_WARNING, 1,
-                      catalog_full_name(&trace->catalog, gang->namespace, gang->name).text, warning);
+        if (keeps_to_tiers && tree->top == 0 && requires_topology(gang))
+            note_missing_hyper_nodes(notes, trace, gang);
+        else if (warning)
+            notes_add(notes, NOTE_WARNING, 1, name_of(trace, gang).text, warning);
     }
 }
 

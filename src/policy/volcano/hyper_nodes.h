@@ -32,6 +32,9 @@ struct hyper_node_tree {
 struct hyper_node_tree hyper_node_tree_for(const struct component_reading *reading, struct trace *trace,
                                            bool keeps_to_tiers);
 
+/* For a policy without Volcano: warn of each gang that requires a network topology. */
+void note_ignored_topologies(struct notes *notes, const struct trace *trace);
+
 enum { ANY_TIER = -1 };
 
 /* The highest tier that the request allows; ANY_TIER if Volcano does not search HyperNodes for it. */
