@@ -61,8 +61,11 @@ static inline bool gang_awaits_admission(const struct gang *gang)
     return gang->source == GANG_VOLCANO_JOB || gang->local_queue;
 }
 
-/* Add the requests of `count` members to `sums`, which is indexed by resource.  Members are chosen to meet
- * each role's minimum first, and in order of descending priority. */
+/* Choose `count` members: to meet each role's minimum first, and in order of descending priority.  Return how
+ * many of each part are chosen, in an array that the caller frees. */
+int32_t *gang_choose_members(const struct gang *gang, int32_t count);
+
+/* Add the requests of those `count` members to `sums`, which is indexed by resource. */
 void gang_add_requests(const struct gang *gang, int32_t count, double *sums);
 
 #endif

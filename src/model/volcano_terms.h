@@ -2,7 +2,7 @@
 #ifndef MODEL_VOLCANO_TERMS_H
 #define MODEL_VOLCANO_TERMS_H
 
-#include "model/labels.h"
+#include "model/shape.h"
 
 enum network_mode { NETWORK_NONE, NETWORK_HARD, NETWORK_SOFT };
 
@@ -27,7 +27,12 @@ struct subgroup_policy {
 struct volcano_terms {
     struct network_request network;
     SPAN(struct subgroup_policy) subgroups;
-    bool unpreemptable; /* volcano.sh/preemptable is false on the PodGroup */
+    /* For a Volcano Job: the part of the gang's min_resources that its templates state only as limits; a
+     * resource may be listed more than once.  Volcano's controller leaves that out of the PodGroup, because
+     * it reads the templates before they get defaults. */
+    amounts only_limited;
+    bool unpreemptable;  /* volcano.sh/preemptable is false on the PodGroup */
+    bool overrides_pods; /* a Volcano Job states it, and its controller copies that over the pods' own */
 };
 
 #endif

@@ -51,7 +51,38 @@ static void read_subgroups(struct decoder *decoder, struct value spec, struct vo
     arena_keep(&decoder->catalog->arena, terms->subgroups, policies);
 }
 
-/* Volcano's Job controller copies the Job's volcano.sh/preemptable to its pods, over their own. */
+static bool is_only_limited(struct value task, const char *resource)
+{
+    bool limited = false;
+    EACH_CHILD (container, value_at(task, "template.spec.containers")) {
+        if (value_exists(value_get(value_at(container.value, "resources.requests"), resource)))
+            return false;
+        limited |= value_exists(value_get(value_at(container.value, "resources.limits"), resource));
+    }
+    return limited;
+}
+
+static void sum_only_limited(struct decoder *decoder, struct value spec, struct gang *gang)
+{
+    struct catalog *catalog = decoder->catalog;
+    int32_t *chosen = gang_choose_members(gang, gang->minimum);
+    VEC(struct amount) found = { 0 };
+    size_t position = 0;
+    EACH_CHILD (task, value_at(spec, "tasks")) {
+        sym role = volcano_task_name(decoder, task.value, position++);
+        EACH (part, gang->parts) {
+            double members = part->role == role ? chosen[part - gang->parts.at] : 0;
+            EACH (need, part->shape->spec->requests->needs)
+                if (members > 0 &&
+                    is_only_limited(task.value, catalog_resource_name(catalog, need->resource)))
+                    vec_push(found, (struct amount){ need->resource,
+                                                     (int64_t)MIN(members * (double)need->value, 0x1p62) });
+        }
+    }
+    arena_keep(&catalog->arena, gang->volcano.only_limited, found);
+    free(chosen);
+}
+
 void read_volcano_terms(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft)
 {
     struct decoder *decoder = builder->admission->decoder;
@@ -66,8 +97,8 @@ void read_volcano_terms(struct demand_builder *builder, struct gang *gang, struc
     struct value spec = value_at(decode_json(decoder, write->body), "spec");
     gang->volcano.network = read_network(decoder, spec);
     gang->volcano.unpreemptable = tags->unpreemptable;
+    gang->volcano.overrides_pods = is_job && tags->states_preemptable;
     (is_job ? read_partitions : read_subgroups)(decoder, spec, &gang->volcano);
-    EACH (part, draft->parts)
-        if (is_job && tags->states_preemptable)
-            part->preemptable = !tags->unpreemptable;
+    if (is_job)
+        sum_only_limited(decoder, spec, gang);
 }

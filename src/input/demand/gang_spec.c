@@ -300,8 +300,8 @@ void read_gang_spec(struct demand_builder *builder, struct gang *gang, struct ga
         read_kueue_workload(&reader, draft->admission);
     read_minimum(&reader);
     check_minimum(&reader, draft->already_running);
-    read_volcano_terms(builder, gang, draft);
     arena_keep(&catalog->arena, gang->parts, draft->parts);
+    read_volcano_terms(builder, gang, draft);
     if (gang->source == GANG_VOLCANO_JOB)
         sum_min_resources(catalog, gang);
 }

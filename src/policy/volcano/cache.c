@@ -78,13 +78,14 @@ static void add_task(struct session *session, const struct change *change)
     struct job_info *job = group_get(session, row->member.gang);
     const struct gang_part *part =
         row->member.part < job->gang->parts.len ? &job->gang->parts.at[row->member.part] : NULL;
+    const struct volcano_terms *terms = &job->gang->volcano;
     bool has_own_priority = part && part->shape && part->priority != part->shape->priority;
     session->tasks.at[change->id] = (struct volcano_task){
         .job = job->id,
         .role = group_role(job, part ? part->role : 0),
         .priority = has_own_priority ? part->priority : change->shape->priority,
         .index = index_in_name(session, row),
-        .preemptable = !part || part->preemptable,
+        .preemptable = terms->overrides_pods ? !terms->unpreemptable : !part || part->preemptable,
         .requests = change->shape->spec->requests,
         .sessions_before = session->eventful_sessions,
         .decided = NEVER,

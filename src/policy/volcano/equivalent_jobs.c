@@ -40,8 +40,9 @@ uint64_t equivalent_jobs_key(const struct session *session, const struct job_inf
         hash_mix(equivalence_key, key_pair((uint32_t)network->highest_tier, network->tier_name));
     equivalence_key = hash_mix(equivalence_key, network->mode);
     if (network->mode != NETWORK_NONE)
-        EACH (amount, job->gang->min_resources)
-            equivalence_key = hash_mix(hash_mix(equivalence_key, amount->resource), (uint64_t)amount->value);
+        EACH_RESOURCE (resource, session)
+            equivalence_key =
+                hash_mix(equivalence_key, hash_bytes(&job->min_resources[resource], sizeof(double)));
     EACH (id, job->pending)
         equivalence_key = hash_mix(equivalence_key, session->tasks.at[*id].nominated);
     for (uint32_t role = 0; role < job->role_count; role++)

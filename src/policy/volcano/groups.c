@@ -42,6 +42,8 @@ static void find_min_resources(struct job_info *job)
             job->min_resources[amount->resource] = (double)amount->value;
     else if (job->has_min_resources)
         gang_add_requests(gang, job->minimum, job->min_resources);
+    if (job->minimum == gang->minimum)
+        add_needs(job->min_resources, gang->volcano.only_limited, -1);
 }
 
 struct job_info *group_get(struct session *session, uint32_t gang)

@@ -139,6 +139,13 @@ static const struct scenario scenarios[] = {
       .expected = "shortage cpu the cluster ran out of cpu: it has 10 and admits jobs up to 12, "
                   "other jobs take 0, and this one needs 16. "
                   "Volcano says: resource in cluster is overused" },
+    { .name = "what a template states only as a limit does not keep a job from being enqueued",
+      .input = NODE("n", "10", "", "")
+               VCJOB("a", "", "{name: w, replicas: 4, template: {spec: {containers: "
+                              "[{name: c, resources: {limits: {cpu: 4}}}]}}}", ""),
+      .policy = INSTALLED,
+      .sql = "SELECT count(*), count(node) FROM pods",
+      .expected = "4 0" },
     { .name = "Volcano names a lack of room before a taint, and the cause is what the usable node lacks",
       .input = NODE("m", "1", "", ", spec: {taints: [{key: k, effect: NoSchedule}]}") NODE("n", "1", "", "")
                NODE("o", "8", "", ", spec: {taints: [{key: k, effect: NoSchedule}]}")
