@@ -31,6 +31,7 @@ enum note_id {
     NOTE_UNMODELLED_FIELD,  /* the answer depends on something that podsim lacks; the example is "WORD NAME",
                                for --ignore WORD */
     NOTE_DESCRIBED_PODS,    /* a guess, not an omission: pods are known only from `kubectl describe nodes` */
+    NOTE_UNLISTED_BUDGETS,  /* a guess, not an omission: the input is of a form that lists no budgets */
     NOTE_IDS
 };
 
@@ -54,6 +55,10 @@ void notes_add(struct notes *notes, enum note_id id, int64_t count, const char *
 /* Add 1 to the count of a note whose text is given by a format. */
 PRINTF_LIKE(4)
 void notes_count(struct notes *notes, enum note_id id, const char *example, const char *format, ...);
+
+/* Count a NOTE_UNMODELLED_FIELD for the object `name`, which --ignore `word` vouches for.  `text` is a
+ * plural, a semicolon and the cure. */
+void notes_count_unmodelled(struct notes *notes, const char *word, const char *name, const char *text);
 
 void notes_copy(struct notes *into, const struct note *note);
 void notes_merge(struct notes *into, const struct notes *from);
