@@ -278,8 +278,10 @@ struct volcano_conf volcano_conf_read(const struct component_reading *source, st
         read_action_arguments(&reading, action.value, &conf);
     arena_keep(&decoder->catalog->arena, conf.actions, reading.actions);
     arena_keep(&decoder->catalog->arena, conf.entries, reading.entries);
-    EACH (action, conf.actions)
+    EACH (action, conf.actions) {
         conf.enqueues |= *action == &volcano_enqueue_action;
+        conf.preempts |= *action == &volcano_preempt_action;
+    }
     profile_builder_begin(&builder, decoder);
     EACH (entry, conf.entries) {
         conf.nests_queues |= entry->plugin == &volcano_capacity && entry->hierarchical;

@@ -12,6 +12,9 @@ static uint64_t task_equivalence_key(const struct session *session, uint32_t id)
     if (spec->has_pod_rules || spec->ports.len || shape->pvcs.len || spec->gated ||
         session->view->pods.at[id].only_node != NONE)
         return 0;
+    if (task->nominated != NONE &&
+        session->volcano->conf.preempts) /* trying it affects whether it may preempt */
+        return 0;
     uint64_t equivalence_key =
         hash_mix(key_pair(spec->requests->id, spec->node_rules->id), shape->never_preempts);
     equivalence_key = hash_mix(equivalence_key, key_pair(task->role, (uint32_t)task->priority));

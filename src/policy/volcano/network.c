@@ -99,6 +99,14 @@ void network_open(struct network *network, const struct room *room, struct notes
         sum_amounts(network->view, room, &network->at[id]);
 }
 
+void network_note_empty(const struct network *network, struct notes *notes)
+{
+    for (uint32_t id = 0; network->listed_at && id < network->tree->top; id++)
+        notes_add(notes, NOTE_WARNING, network->at[id].nodes.len == 0,
+                  catalog_text(network->view->catalog, network->tree->all.at[id].name),
+                  "HyperNodes have no node when the run ends; check their selectors");
+}
+
 void network_use(struct network *network, uint32_t node, amounts needs, int sign)
 {
     if (network->tree->top == 0 || !network->view->nodes[node])

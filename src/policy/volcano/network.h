@@ -35,6 +35,9 @@ void network_release(struct network *network);
  * HyperNodes of the user's, the top's amounts are not kept. */
 void network_open(struct network *network, const struct room *room, struct notes *notes);
 
+/* At the end of a run, warn of each HyperNode whose selectors match no node. */
+void network_note_empty(const struct network *network, struct notes *notes);
+
 /* Add `sign` times a task's needs to every HyperNode that has the node. */
 void network_use(struct network *network, uint32_t node, amounts needs, int sign);
 

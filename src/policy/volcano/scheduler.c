@@ -131,6 +131,7 @@ static void finish(struct controller *self)
     for (uint32_t task = 0; task < session->tasks.len; task++)
         if (session->tasks.at[task].state == TASK_PENDING || session->tasks.at[task].state == TASK_ALLOCATED)
             wait_reason_account(session, task);
+    network_note_empty(&session->network, &session->run->notes);
     engine_finish_waits(session->engine, self);
 }
 

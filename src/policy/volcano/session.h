@@ -39,6 +39,7 @@ struct volcano_task {
     /* The last node where evictions were tried for the task, even in vain, or NONE.  `nominated` is the pod's
      * nominatedNodeName, which takes the value of `nomination` when a session closes. */
     uint32_t nomination, nominated;
+    uint32_t examined_in; /* for a nominated task: the last session in which an action looked for its node */
 
     struct reason reason;     /* why it has waited since its wait was last accounted for */
     struct reason own_reason; /* a reason that differs from its job's */

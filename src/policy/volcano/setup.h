@@ -16,6 +16,7 @@ struct volcano_conf {
     SPAN(const struct volcano_action *) actions;
     SPAN(struct volcano_entry) entries; /* the plugins, in the file's order */
     bool enqueues;                      /* `actions` has enqueue; without it, every job is enqueued at once */
+    bool preempts;                      /* `actions` has preempt */
     bool nests_queues;                  /* the capacity plugin has enableHierarchy */
     bool keeps_to_tiers;                /* a plugin enforces network topology */
     bool gangpreempt_breaks_gangs, gangreclaim_breaks_gangs; /* each action's allowWholeBundle */

@@ -42,8 +42,8 @@ struct last_fit_error {
 static bool find_node(struct session *session, uint32_t task, struct last_fit_error *last)
 {
     const struct pod *pod = &session->view->pods.at[task];
-    if (session->reuses_failures && pod->only_node == NONE && pod->shape == last->shape &&
-        session->revision == last->revision)
+    if (session->reuses_failures && pod->only_node == NONE && session->tasks.at[task].nominated == NONE &&
+        pod->shape == last->shape && session->revision == last->revision)
         return false;
     struct placing placing = anywhere(session, PLACE_NOW_OR_LATER);
     const struct job_info *job = job_of(session, task);

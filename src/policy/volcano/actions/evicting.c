@@ -70,7 +70,7 @@ static bool are_alike(const struct session *session, uint32_t a, uint32_t b)
 {
     return task_shape(session, a) == task_shape(session, b) &&
            session->view->pods.at[a].only_node == session->view->pods.at[b].only_node &&
-           session->tasks.at[a].nominated == session->tasks.at[b].nominated;
+           session->tasks.at[a].nominated == NONE && session->tasks.at[b].nominated == NONE;
 }
 
 void evict_for_each_task(struct session *session, struct job_info *job,

@@ -70,6 +70,7 @@ bool place_task(struct session *session, uint32_t task, struct placing placing, 
     struct decision decision = { .node = NONE };
     uint32_t nominated = session->tasks.at[task].nominated;
     index_vec only_nominated = { &nominated, 1, 1 };
+    session->tasks.at[task].examined_in = session->number;
     if (placing.when == PLACE_NOW_OR_LATER && nominated != NONE && session->view->nodes[nominated] &&
         hyper_node_contains(network, placing.within, hyper_node_of(network, nominated))) {
         question.among = &only_nominated;
@@ -131,6 +132,7 @@ void list_nodes_for_eviction(struct session *session, uint32_t task, bool best_f
                                                      question.sample_percent, session->view->node_count),
                                session->run->seed, session->view->catalog };
     index_vec *nodes = &session->nodes;
+    session->tasks.at[task].examined_in = session->number;
     question.sample_percent = 100;
     question.scan_start = best_first ? question.scan_start : 0;
     decide(session->framework, &question, true, &decision);

@@ -14,16 +14,32 @@ static void list_candidates(struct session *session, uint32_t task, uint32_t nod
     }
 }
 
-/* As in Volcano, a task that was once nominated preempts again only if that node refuses it for some reason
- * other than its resources. */
+static bool awaits_victims_on(const struct session *session, uint32_t task, uint32_t node)
+{
+    EACH (id, session->view->pods_on_node[node]) {
+        enum removal removal = session->run->pods.at[*id].removal;
+        if (session->view->pods.at[*id].terminating &&
+            (removal == REMOVAL_PREEMPTION || removal == REMOVAL_RECLAIM) &&
+            task_shape(session, *id)->priority < task_shape(session, task)->priority)
+            return true;
+    }
+    return false;
+}
+
+/* Volcano lets a nominated task preempt again only if its filters, which ignore resources, refuse that node.
+ * But they also refuse, with an error, a task that they have not examined in this session. */
 static bool may_preempt(struct session *session, uint32_t task)
 {
     uint32_t node = session->tasks.at[task].nominated;
     if (task_shape(session, task)->never_preempts)
         return false;
-    return node == NONE || (session->view->nodes[node] &&
-                            (room_future_idle(&session->room, session->view, RESOURCE_PODS, node) <= 0 ||
-                             !may_evict_on(session, task, node)));
+    if (node == NONE)
+        return true;
+    if (!session->view->nodes[node] || session->asked[ASK_FILTERS].len == 0)
+        return false;
+    bool is_refused = session->tasks.at[task].examined_in != session->number ||
+                      cluster_spare(session->view, RESOURCE_PODS, node) <= 0;
+    return !may_evict_on(session, task, node) || (is_refused && !awaits_victims_on(session, task, node));
 }
 
 static bool preempt_for(struct session *session, uint32_t task, bool own_job)

@@ -59,11 +59,11 @@ static const struct scenario scenarios[] = {
       .policy = BY_GANGS,
       .sql = VICTIMS,
       .expected = "" },
-    { .name = "a pod that was nominated in vain never preempts again",
+    { .name = "a pod that was nominated in vain does not preempt once allocate has tried it",
       .input = NODE("n", "4", "", "") CLASS POD("kept", "2", WITH("podsim/duration: 20s, volcano.sh/preemptable: 'false'"), "")
                GANG("a", "2", "1", "1m", "", ELASTIC)
                VCJOB("b", AT("10s"), ROLE("w", "1", "1", "1m", "") ", " ROLE("x", "1", "2", "1m", ""), URGENT),
-      .policy = CONF("allocate, preempt", TIER("{name: priority}, {name: gang}")),
+      .policy = CONF("allocate, preempt", TIER("{name: priority}, {name: gang}, {name: predicates}")),
       .sql = "SELECT CAST(placed_s AS INTEGER), (SELECT count(*) FROM evictions) FROM jobs WHERE name = 'b'",
       .expected = "61 0" },
     { .name = "reclaim looks at the leaf queue alone",
