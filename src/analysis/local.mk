@@ -20,6 +20,7 @@ libpodsim_a_SOURCES += \
 	%D%/explain/node_diagnosis.c %D%/explain/node_diagnosis.h \
 	%D%/explain/span_waits.c %D%/explain/span_waits.h \
 	%D%/explain/stored_cluster.c %D%/explain/stored_cluster.h \
+	%D%/explain/stored_devices.c %D%/explain/stored_devices.h \
 	%D%/explain/time_span.c %D%/explain/time_span.h \
 	%D%/explain/time_zone.c %D%/explain/time_zone.h \
 	%D%/explain/volumes.c %D%/explain/volumes.h \
@@ -60,7 +61,9 @@ libpodsim_a_SOURCES += \
 	%D%/sweep/pareto_front.c \
 	%D%/sweep/shards.c \
 	%D%/sweep/sweep.c %D%/sweep/sweep.h \
+	%D%/verify/admissions.c %D%/verify/admissions.h \
 	%D%/verify/decision_check.c \
+	%D%/verify/kueue_workloads.c %D%/verify/kueue_workloads.h \
 	%D%/verify/lagged_view.c \
 	%D%/verify/launches.c \
 	%D%/verify/nominations.c \

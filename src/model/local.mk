@@ -13,6 +13,7 @@ libpodsim_a_SOURCES += \
 	%D%/instance_types.h \
 	%D%/kind.c %D%/kind.h \
 	%D%/kinds.def \
+	%D%/kueue_terms.h \
 	%D%/labels.c %D%/labels.h \
 	%D%/metrics_mark.h \
 	%D%/node.c %D%/node.h \
@@ -36,6 +37,17 @@ libpodsim_a_SOURCES += \
 	%D%/typical_pods.c %D%/typical_pods.h \
 	%D%/usage.c %D%/usage.h \
 	%D%/write.h \
+	%D%/devices/allocator.c \
+	%D%/devices/claims.c %D%/devices/claims.h \
+	%D%/devices/class_resources.h \
+	%D%/devices/gates.c %D%/devices/gates.h \
+	%D%/devices/omissions.c %D%/devices/omissions.h \
+	%D%/devices/records_internal.h %D%/devices/resolved_claims.h \
+	%D%/devices/slices.c \
+	%D%/devices/specs.h \
+	%D%/devices/state.c %D%/devices/state.h \
+	%D%/devices/taints.c \
+	%D%/devices/unmet_claims.c \
 	%D%/storage/attachments.c %D%/storage/attachments.h \
 	%D%/storage/binder.c %D%/storage/binder.h \
 	%D%/storage/claims.c %D%/storage/claims.h \

@@ -16,6 +16,9 @@ static const void *configure(struct arguments *arguments)
     args->volume_limits = argument_flag(arguments, "predicate.NodeVolumeLimitsEnable", true);
     args->volume_zone = argument_flag(arguments, "predicate.VolumeZoneEnable", true);
     args->volume_binding = argument_flag(arguments, "predicate.VolumeBindingEnable", true);
+    if (!argument_flag(arguments, "predicate.DynamicResourceAllocationEnable", true))
+        notes_add(arguments->notes, NOTE_WARNING, 1, "",
+ "configurations turn off predicate.DynamicResourceAllocationEnable, but podsim still allocates device claims");
     /* This is read only so that it raises no warning.  The cache changes no result. */
     argument_flag(arguments, "predicate.CacheEnable", false);
     return args;
@@ -64,6 +67,8 @@ static void add_filters(struct profile_builder *builder, const void *configured)
     add_unresolvable(builder, &volume_zone_plugin, args->volume_zone);
     /* Volcano would bind a second pod for a ReadWriteOncePod claim, but the kubelet would not start it. */
     profile_builder_add_filter(builder, &volume_restrictions_plugin, NULL, NULL);
+    /* Nor would it start a pod whose device claims are not allocated. */
+    add_unresolvable(builder, &dynamic_resources_plugin, true);
     if (args->spread)
         add_partly_resolvable(builder, &topology_spread_plugin, lacks_topology_label);
 }
