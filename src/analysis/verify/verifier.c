@@ -90,7 +90,10 @@ static void verify_decision(struct walk *walk, const struct timeline_entry *entr
         check_allocation(walk, &entry->change, name.text);
     recorded_decision.nomination = map_pointer(&walk->verifier.nomination_of, (uintptr_t)entry->event);
     recorded_decision.act = ACT_PREEMPTION;
-    if (recorded_decision.nomination)
+    if (recorded_decision.nomination && profile_ref.config->explains_only)
+        notes_add(&walk->out->notes, NOTE_SKIPPED, 1, name.text,
+                  "nominations were not checked, because only kube-scheduler's preemption can be");
+    else if (recorded_decision.nomination)
         check_and_count(walk, &recorded_decision);
 }
 

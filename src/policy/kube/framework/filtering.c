@@ -67,13 +67,13 @@ static filter_status first_rejection(const struct framework *framework, uint32_t
 }
 
 /* The node must pass both with its nominated pods and without them, because those pods may never be bound
- * there. */
+ * there.  Only kube-scheduler keeps room for nominated pods. */
 filter_status cycle_filter(struct framework *framework, uint32_t node)
 {
     struct cluster *cluster = framework->cluster;
     size_t before = cluster->trial.len;
     EACH (nominee, cluster->nominated_pods[node])
-        if (*nominee != framework->cycle.pod_id &&
+        if (*nominee != framework->cycle.pod_id && !framework->config->explains_only &&
             cluster->pods.at[*nominee].priority >= framework->cycle.pod->priority)
             cluster_try_adding(cluster, *nominee, node);
     if (cluster->trial.len == before)

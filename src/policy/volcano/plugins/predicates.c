@@ -18,7 +18,8 @@ static const void *configure(struct arguments *arguments)
     args->volume_binding = argument_flag(arguments, "predicate.VolumeBindingEnable", true);
     if (!argument_flag(arguments, "predicate.DynamicResourceAllocationEnable", true))
         notes_add(arguments->notes, NOTE_WARNING, 1, "",
- "configurations turn off predicate.DynamicResourceAllocationEnable, but podsim still allocates device claims");
+                  "configurations turn off predicate.DynamicResourceAllocationEnable, but podsim still "
+                  "allocates device claims");
     /* This is read only so that it raises no warning.  The cache changes no result. */
     argument_flag(arguments, "predicate.CacheEnable", false);
     return args;
