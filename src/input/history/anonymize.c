@@ -14,7 +14,7 @@
 #include "input/objects/events.h"
 #include "model/clients.h"
 
-#define PLAIN_WORDS "default kube system latest true false gpu never"
+#define PLAIN_WORDS "default kube system latest true false gpu never root"
 #define AMOUNT_FIELDS                                                                                        \
     "requests limits allocatable capacity overhead podFixed minResources minResource capability deserved "   \
     "resource default defaultRequest min max maxLimitRequestRatio hard"

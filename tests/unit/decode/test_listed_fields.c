@@ -21,6 +21,7 @@ static const struct {
     const char *parents, *name, *value; /* NULL parents match any */
 } required[] = {
     { "roles", "dependsOn", "[]" }, { "dependsOn", "name", "[]" }, { "budgets", "duration", "\"1h\"" },
+    { "members", "type", "\"Node\"" },
     { "tolerations", "operator", "\"Exists\"" }, { "matchFields", "key", "\"metadata.name\"" },
     { NULL, "operator", "\"In\"" }, { NULL, "key", "\"k\"" }, { NULL, "values", "[\"v\"]" },
     { NULL, "effect", "\"NoSchedule\"" }, { NULL, "topologyKey", "\"k\"" }, { NULL, "maxSkew", "1" },
