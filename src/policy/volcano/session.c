@@ -1,7 +1,5 @@
 #include "policy/volcano/session.h"
 
-#include "policy/volcano/subgroups.h"
-
 static void start_queues(struct session *session)
 {
     const struct queue_tree *tree = &session->volcano->tree;
@@ -62,11 +60,18 @@ void session_init(struct session *session, const struct volcano *volcano, struct
 
 void job_info_release(struct job_info *job)
 {
-    if (!job)
-        return;
     vec_release(job->pending);
     text_release(&job->wait_reason.cause);
     text_release(&job->wait_reason.refusal);
+}
+
+/* A job keeps its subgroups while it is absent, because they count its ended tasks. */
+static void release_job(struct job_info *job)
+{
+    job_info_release(job);
+    EACH (subgroup, job->subgroups)
+        vec_release(subgroup->tasks);
+    vec_release(job->subgroups);
 }
 
 void session_release(struct session *session)
@@ -74,11 +79,9 @@ void session_release(struct session *session)
     EACH (call, session->calls)
         if (call->plugin->stop)
             call->plugin->stop(call);
-    for (size_t gang = 0; gang < session->run->trace->demand.gangs.len; gang++) {
-        job_info_release(session->jobs[gang]);
+    for (size_t gang = 0; gang < session->run->trace->demand.gangs.len; gang++)
         if (session->jobs[gang])
-            subgroups_release(session->jobs[gang]);
-    }
+            release_job(session->jobs[gang]);
     EACH_QUEUE (queue, session) {
         vec_release(queue->awaiting_enqueue);
         vec_release(queue->awaiting_nodes);

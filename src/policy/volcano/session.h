@@ -228,7 +228,7 @@ void session_init(struct session *session, const struct volcano *volcano, struct
                   bool reference);
 void session_release(struct session *session);
 
-/* Free the lists and texts of a job.  `job` may be NULL. */
+/* Free the lists and texts of a job. */
 void job_info_release(struct job_info *job);
 
 /* Set the session's `wanted` to the sum of the tasks' requests. */

@@ -74,13 +74,6 @@ void subgroups_refresh(struct session *session, struct job_info *job)
     }
 }
 
-void subgroups_release(struct job_info *job)
-{
-    EACH (subgroup, job->subgroups)
-        vec_release(subgroup->tasks);
-    vec_release(job->subgroups);
-}
-
 bool job_has_topology(const struct job_info *job)
 {
     EACH (subgroup, job->subgroups)

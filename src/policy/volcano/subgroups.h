@@ -13,7 +13,6 @@ void subgroups_add_task(struct session *session, uint32_t id);
 
 /* After a job has changed, update each subgroup's list of tasks. */
 void subgroups_refresh(struct session *session, struct job_info *job);
-void subgroups_release(struct job_info *job);
 
 /* Whether the job or any of its subgroups states a networkTopology. */
 bool job_has_topology(const struct job_info *job);

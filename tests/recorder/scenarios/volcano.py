@@ -84,7 +84,8 @@ def volcano_gang(cluster: Cluster, rng: Random) -> None:
 def volcano_preempt(cluster: Cluster, rng: Random) -> None:
     """Urgent gangs take the room of elastic jobs' spare pods, except those that are not preemptable."""
     add_gpu_nodes(cluster, 6)
-    tiers = [USUAL_TIERS[0], [{"name": "drf", "enablePreemptable": False}, {"name": "proportion"}, *NODE_PLUGINS]]
+    sharing: list[Json] = [{"name": "drf", "enablePreemptable": False}, {"name": "proportion"}]
+    tiers = [USUAL_TIERS[0], sharing + NODE_PLUGINS]
     start_volcano(cluster, [queue("default", weight=1)], "enqueue, allocate, preempt, backfill", tiers)
     jobs = []
     for index in range(60):
