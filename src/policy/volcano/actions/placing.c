@@ -102,6 +102,7 @@ struct ranking {
     size_t sample;
     uint64_t seed;
     const struct catalog *catalog;
+    uint64_t *draws; /* by position */
 };
 
 /* Compares two positions in the list of feasible nodes.  The random draw that breaks ties depends on the node
@@ -116,9 +117,7 @@ static int by_sample_and_score(const void *left, const void *right, void *contex
     order = order ? order : COMPARE(decision->totals[b], decision->totals[a]);
     if (order == 0 && ranking->seed == SEED_BY_NAME)
         return catalog_node_order(ranking->catalog, decision->feasible[a], decision->feasible[b]);
-    return order ? order
-                 : COMPARE(draw(ranking->seed, DRAW_PREEMPTION_ORDER, decision->feasible[a], 0),
-                           draw(ranking->seed, DRAW_PREEMPTION_ORDER, decision->feasible[b], 0));
+    return order ? order : COMPARE(ranking->draws[a], ranking->draws[b]);
 }
 
 /* Volcano looks at one sample of nodes, and would reach the other samples in later sessions. podsim lists all
@@ -130,7 +129,7 @@ void list_nodes_for_eviction(struct session *session, uint32_t task, bool best_f
     struct ranking ranking = { &decision,
                                framework_sample_size(session->volcano->conf.nodes->profiles,
                                                      question.sample_percent, session->view->node_count),
-                               session->run->seed, session->view->catalog };
+                               session->run->seed, session->view->catalog, NULL };
     index_vec *nodes = &session->nodes;
     session->tasks.at[task].examined_in = session->number;
     question.sample_percent = 100;
@@ -139,8 +138,14 @@ void list_nodes_for_eviction(struct session *session, uint32_t task, bool best_f
     nodes->len = 0;
     for (uint32_t position = 0; position < decision.feasible_count; position++)
         vec_push(*nodes, position);
-    if (best_first)
+    if (best_first && nodes->len > 1) {
+        ranking.draws = NEW(uint64_t, nodes->len);
+        EACH (position, *nodes)
+            ranking.draws[*position] =
+                draw(ranking.seed, DRAW_PREEMPTION_ORDER, decision.feasible[*position], 0);
         vec_sort_with(*nodes, by_sample_and_score, &ranking);
+        free(ranking.draws);
+    }
     EACH (node, *nodes)
         *node = decision.feasible[*node];
 }
