@@ -7,6 +7,7 @@
 
 #include "model/kueue_terms.h"
 #include "model/shape.h"
+#include "model/volcano_terms.h"
 
 enum gang_source {
     GANG_PLAIN,
@@ -47,6 +48,7 @@ struct gang {
     int32_t minimum;   /* as declared; a run may require more, as in struct run_gang */
     int32_t priority;
     usec submitted;
+    struct volcano_terms volcano;
     SPAN(struct gang_part) parts;
     amounts min_resources; /* from the PodGroup, or as Volcano's controller would compute them; or empty */
 
@@ -78,8 +80,11 @@ static inline bool gang_awaits_admission(const struct gang *gang)
     return gang->source == GANG_VOLCANO_JOB || gang->local_queue;
 }
 
-/* Add the requests of `count` members to `sums`, which is indexed by resource.  Members are chosen to meet
- * each role's minimum first, and in order of descending priority. */
+/* Choose `count` members: to meet each role's minimum first, and in order of descending priority.  Return how
+ * many of each part are chosen, in an array that the caller frees. */
+int32_t *gang_choose_members(const struct gang *gang, int32_t count);
+
+/* Add the requests of those `count` members to `sums`, which is indexed by resource. */
 void gang_add_requests(const struct gang *gang, int32_t count, double *sums);
 
 #endif

@@ -96,13 +96,23 @@ static bool policy_defines(const struct queue_plan *plan, enum queue_kind kind, 
     return false;
 }
 
-/* Kueue's model follows changes to stopPolicy, so those do not count. */
+/* The models follow a stopPolicy and a state, and Volcano's controller fills in the default parent. */
+static json_t *unfollowed_part(const struct catalog *catalog, sym text)
+{
+    json_t *body = json_loads(catalog_text(catalog, text), 0, NULL);
+    json_t *spec = json_object_get(body, "spec");
+    const char *parent = json_string_value(json_object_get(spec, "parent"));
+    json_object_del(body, "status");
+    json_object_del(spec, "stopPolicy");
+    if (parent && same(parent, "root"))
+        json_object_del(spec, "parent");
+    return body;
+}
+
 static bool differ(const struct catalog *catalog, sym first, sym second)
 {
-    json_t *a = json_loads(catalog_text(catalog, first), 0, NULL);
-    json_t *b = json_loads(catalog_text(catalog, second), 0, NULL);
-    json_object_del(json_object_get(a, "spec"), "stopPolicy");
-    json_object_del(json_object_get(b, "spec"), "stopPolicy");
+    json_t *a = unfollowed_part(catalog, first);
+    json_t *b = unfollowed_part(catalog, second);
     bool are_equal = first == second || json_equal(a, b);
     json_decref(a);
     json_decref(b);

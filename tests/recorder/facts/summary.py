@@ -15,6 +15,7 @@ from recorder.facts import (
     lifecycle,
     prometheus,
     quotas,
+    volcano,
 )
 from recorder.facts.audit_log import Write, read_writes
 from recorder.facts.common import common_facts
@@ -34,6 +35,10 @@ FURTHER_FACTS: dict[str, Callable[[list[Write], Path], Json]] = {
     "lifecycle": lifecycle.facts,
     "prometheus": prometheus.facts,
     "quotas": quotas.facts,
+    "volcano-gang-eviction": volcano.facts,
+    "volcano-preempt": volcano.facts,
+    "volcano-reclaim": volcano.facts,
+    "volcano-topology": volcano.facts,
 }
 
 
