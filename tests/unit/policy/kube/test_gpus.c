@@ -95,7 +95,7 @@ static const struct scenario devices[] = {
       .expected = "2 2" },
     { .name = "fragmentation counts the 300 left, which three of four pods cannot use",
       .input = TWO_THIRDS_FULL POD("p", "1", SHARE("300", "1s"), "") POD("q", "9", SHARE("300", "1s"), ""),
-      .sql = "SELECT round(value, 2) FROM summary WHERE metric LIKE 'gpu%' ORDER BY metric",
+      .sql = "SELECT round(value, 2) FROM summary WHERE metric LIKE 'gpu%percent' ORDER BY metric",
       .expected = "85; 11.25" },
 };
 
