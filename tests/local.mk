@@ -130,6 +130,7 @@ command_tests = \
 	%D%/cli/fit_apply.test \
 	%D%/cli/fit_charts.test \
 	%D%/cli/fit_reports.test \
+	%D%/cli/gpu_gangs.test \
 	%D%/cli/gpus.test \
 	%D%/cli/inputs.test \
 	%D%/cli/koordinator.test \

@@ -79,6 +79,18 @@ static void note_unknown_queue(struct notes *notes, const struct change_replay *
             "clusterqueues,localqueues,resourceflavors -A -o yaml`");
 }
 
+/* A policy that knows nothing of gangs places such pods, and the gang's own scheduler never would. */
+static void note_short_gangs(struct notes *notes, const struct trace *trace, const struct fit_item *item)
+{
+    EACH (id, item->gangs) {
+        const struct gang *gang = &trace->demand.gangs.at[*id];
+        if (item->applied && item->outcome == ITEM_COMPLETES && gang->minimum > gang->size)
+            notes_count_unmodelled(notes, "minimum", item->name.text,
+                                   "gangs get nodes only because the policy ignores their minimum; name "
+                                   "their scheduler with -p");
+    }
+}
+
 static bool makes_claims(const struct change_replay *replay, const struct fit_item *item)
 {
     EACH (id, item->run_pods) {
@@ -149,6 +161,7 @@ void note_caveats(struct notes *notes, const struct change_replay *replay, const
     EACH (item, *items) {
         note_outcome(notes, item);
         note_unknown_queue(notes, replay, item);
+        note_short_gangs(notes, replay->trace, item);
         if (item->type == ITEM_SERVICE && item->step)
             note_service(notes, replay->trace, item);
     }

@@ -23,6 +23,23 @@ static bool needs_volcano(const struct trace *trace)
     return false;
 }
 
+/* The default scheduler would give nodes to part of a gang that the gang's own scheduler holds back. */
+static const char *default_policy_for(const struct trace *trace)
+{
+    sym koordinator = symbols_find(&trace->catalog.symbols, "koord-scheduler");
+    EACH (gang, trace->demand.gangs) {
+        if (gang->parts.len == 0 || (gang->minimum <= 1 && !gang->gang_group.len))
+            continue;
+        if (gang->parts.at->shape->spec->scheduler == koordinator)
+            return "default,koordinator";
+        if (gang->source == GANG_COSCHEDULING)
+            return "coscheduling";
+        if (gang->source == GANG_NATIVE)
+            return "native-gang";
+    }
+    return "default";
+}
+
 static bool load_with(struct change_replay *replay, const struct replay_setup *setup, const char *more)
 {
     policy_destroy(replay->policy);
@@ -34,7 +51,9 @@ static bool load_with(struct change_replay *replay, const struct replay_setup *s
 /* A policy that has queues of its own is taken as it is.  Volcano gets only the pods that name it. */
 static bool load_policy(struct change_replay *replay, const struct replay_setup *setup)
 {
-    if (!load_with(replay, setup, setup->policy))
+    replay->requested_policy = setup->policy;
+    if (!load_with(replay, setup,
+                   same(setup->policy, "default") ? default_policy_for(replay->trace) : setup->policy))
         return false;
     if (replay->policy->has_queues || !replay->policy->places_by_kube)
         return true;

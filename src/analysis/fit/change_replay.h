@@ -23,7 +23,8 @@ struct replay_setup {
 struct change_replay {
     struct trace *trace;
     applied_manifests applied;
-    struct text policy_name; /* with what was added for the cluster's queues */
+    const char *requested_policy;
+    struct text policy_name; /* with what was added for the cluster's queues and gangs */
     struct policy *policy;
     struct run *run;
     VEC(struct rollout_state) final_states; /* by pod */
@@ -34,7 +35,7 @@ struct change_replay {
 int change_replay_build(struct change_replay *replay, const struct replay_setup *setup,
                         const struct trace *source, const write_list *writes, usec until);
 
-/* Run the trace until it settles.  Kueue and Volcano join the policy if the trace has work for them.  Of the
+/* Run the trace until it settles.  Batch schedulers join the policy if the trace has work for them.  Of the
  * work that is submitted from `stops_from` on, none is submitted while an earlier pod of it has no node. */
 int change_replay_run(struct change_replay *replay, const struct replay_setup *setup, usec stops_from);
 

@@ -84,7 +84,7 @@ static void check_scheduler(const struct inventory *inventory, const struct fit_
 {
     const char *name = catalog_text(inventory->catalog, shape->spec->scheduler);
     if (*name && !is_one_of(name, "default-scheduler volcano") &&
-        is_one_of(text_string(&inventory->replay->policy_name), "default autoscale karpenter") &&
+        is_one_of(inventory->replay->requested_policy, "default autoscale karpenter") &&
         is_missing(inventory, KIND_POD, 0, shape->spec->scheduler))
         notes_count_unmodelled(
             inventory->notes, "schedulerName", item->name.text,

@@ -107,6 +107,10 @@ void read_koordinator_gangs(struct demand_builder *builder, const struct gang_dr
 void undo_kueue_admissions(struct demand_builder *builder, const struct gang_draft *drafts);
 void measure_gang_run_times(struct trace *trace);
 
+/* For a gang whose pods name a PodGroup that the input lacks: take it to need all its pods, and say so. */
+void guess_absent_pod_group(struct demand_builder *builder, struct gang *gang,
+                            const struct gang_draft *draft);
+
 /* For read_gang_spec.  Return false if the gang is not one of Kubernetes' own. */
 bool read_native_gang(struct demand_builder *builder, struct gang *gang, struct gang_draft *draft);
 

@@ -1,6 +1,7 @@
 /* gang_spec.c - reads a gang's minimum, queue, priority and time limits from the objects that state them */
 #include "base/text.h"
 #include "input/demand/demand_builder.h"
+#include "input/objects/applying.h"
 
 struct gang_reader {
     struct demand_builder *builder;
@@ -75,15 +76,31 @@ static void read_min_resources(const struct gang_reader *reader, struct value li
     arena_keep(&catalog->arena, reader->gang->min_resources, needs);
 }
 
+/* A live gang has a PodGroup that the input merely leaves out, and an operator may create one.  Nothing
+ * creates the PodGroup of any other new workload, and no gang scheduler starts its pods without it. */
+void guess_absent_pod_group(struct demand_builder *builder, struct gang *gang, const struct gang_draft *draft)
+{
+    struct trace *trace = builder->trace;
+    struct full_name name = catalog_full_name(&trace->catalog, gang->namespace, gang->name);
+    const struct write *declaration = draft->declaration;
+    gang->minimum = gang->size;
+    if (declaration && write_is_applied(declaration) && declaration->kind != KIND_OPERATOR_WORKLOAD &&
+        !draft->already_running)
+        notes_count_unmodelled(&trace->demand_notes, "PodGroup", name.text,
+                               "new gangs name a PodGroup that is not in the input, so they may stay "
+                               "Pending; add the PodGroup to the manifests");
+    else
+        notes_add(&trace->demand_notes, NOTE_GUESS, 1, name.text,
+                  "gangs' PodGroups are not in the input, so podsim assumes that each gang needs all its "
+                  "pods; add the PodGroups to the input");
+}
+
 static void read_pod_group(const struct gang_reader *reader, enum kind kind)
 {
     struct gang *gang = reader->gang;
     const struct version *group = batch_object(&reader->builder->batch, kind, gang->namespace, gang->name);
     if (!group) {
-        gang->minimum = gang->size;
-        note(reader, NOTE_GUESS,
-             "gangs' PodGroups are not in the input, so podsim assumes that each gang needs all its pods; "
-             "add the PodGroups to the input");
+        guess_absent_pod_group(reader->builder, gang, reader->draft);
         return;
     }
     const struct write *write = reader->draft->declaration = group->write;

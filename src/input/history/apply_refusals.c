@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "input/objects/applying.h"
+#include "model/devices/specs.h"
 #include "model/metrics_mark.h"
 #include "model/storage/specs.h"
 
@@ -93,6 +94,23 @@ static const char *pod_refusal(struct decoder *decoder, const struct write *mani
     return differs ? "a pod's containers, requests and placement are immutable" DELETE_FIRST : NULL;
 }
 
+/* It is taken after decoding, which fills in the API server's defaults.  Equal selectors are one object. */
+static uint64_t device_claim_digest(const struct resource_claim_spec *claim)
+{
+    uint64_t digest = 0;
+    EACH (request, claim->requests) {
+        EACH (each, request->alternatives) {
+            digest = hash_mix(digest, key_pair(each->name, each->class));
+            digest = hash_mix(digest, key_pair(each->count, each->constraints));
+            EACH (selector, each->selectors)
+                digest = hash_mix(digest, (uintptr_t)*selector);
+        }
+    }
+    EACH (constraint, claim->constraints)
+        digest = hash_mix(digest, key_pair(constraint->attribute, constraint->is_distinct));
+    return digest;
+}
+
 static const char *object_refusal(struct decoder *decoder, const struct write *manifest,
                                   const struct write *live)
 {
@@ -106,6 +124,9 @@ static const char *object_refusal(struct decoder *decoder, const struct write *m
         (before.storage_class->driver != after.storage_class->driver ||
          before.storage_class->waits_for_pod != after.storage_class->waits_for_pod))
         return "provisioner and volumeBindingMode are immutable" DELETE_FIRST;
+    if ((live->kind == KIND_RESOURCE_CLAIM || live->kind == KIND_RESOURCE_CLAIM_TEMPLATE) &&
+        device_claim_digest(before.decoded) != device_claim_digest(after.decoded))
+        return "spec is immutable" DELETE_FIRST;
     if (live->kind != KIND_PVC)
         return NULL;
     bool changes_class =

@@ -194,14 +194,24 @@ static void convert_scaled_object(struct sending *sending)
     json_object_del(sending->edited, "status");
 }
 
+/* Kubernetes v1.26 removed the last of these.  v1.37 serves scheduling.k8s.io/v1beta1 again, for gangs. */
+static bool has_retired_version(const struct sending *sending)
+{
+    const char *version = text_at(sending->manifest, "apiVersion");
+    if (sending->kind == KIND_PRIORITY_CLASS)
+        return same(version, "scheduling.k8s.io/v1beta1");
+    return sending->kind != KIND_OTHER &&
+           is_one_of(version, "extensions/v1beta1 apps/v1beta1 apps/v1beta2 batch/v1beta1 policy/v1beta1 "
+                              "autoscaling/v2beta1 autoscaling/v2beta2");
+}
+
 static const char *refusal_of(const struct sending *sending)
 {
-    /* Kubernetes v1.26 removed the last of these. */
-    if (sending->kind != KIND_OTHER &&
-        is_one_of(text_at(sending->manifest, "apiVersion"),
-                  "extensions/v1beta1 apps/v1beta1 apps/v1beta2 batch/v1beta1 policy/v1beta1 "
-                  "autoscaling/v2beta1 autoscaling/v2beta2 scheduling.k8s.io/v1beta1"))
+    if (has_retired_version(sending))
         return "Kubernetes no longer serves its apiVersion; write the stable one, such as apps/v1";
+    if (sending->kind == KIND_RESOURCE_CLAIM_TEMPLATE &&
+        value_exists(value_at(sending->manifest, "spec.devices")))
+        return "a template has no field spec.devices; write it under spec.spec";
     if (sending->kind == KIND_STATEFUL_SET && sending->live &&
         sending->live->immutable != immutable_digest(sending->manifest))
         return "spec.serviceName and the metadata of spec.volumeClaimTemplates are immutable" DELETE_FIRST;

@@ -1,6 +1,7 @@
 #include "policy/common/gang_fit_error.h"
 
 #include "engine/gangs.h"
+#include "model/devices/claims.h"
 
 static bool is_eligible(const struct cluster *view, const struct shape *shape, uint32_t id)
 {
@@ -72,6 +73,31 @@ static void describe_need(const struct cluster *view, const struct gang_fit_erro
         text_format(message, ", but not on a node that meets a member's other requirements");
 }
 
+/* Name the request that is not met, on the node that comes closest. */
+static void describe_devices(const struct cluster *view, const struct shape *shape, struct text *message)
+{
+    struct text lack = { 0 };
+    uint32_t closest = NONE;
+    uint64_t most = 0;
+    for (uint32_t node = 0; node < view->node_slots; node++) {
+        uint64_t rank = is_eligible(view, shape, node) ? 1 + rank_by_supply(view, shape, node) : 0;
+        if (rank <= most)
+            continue;
+        struct text here = { 0 };
+        describe_unmet_claims(view, shape, node, &here);
+        if (here.len) {
+            text_reset(&lack);
+            text_format(&lack, "%s", text_string(&here));
+            closest = node;
+            most = rank;
+        }
+        text_release(&here);
+    }
+    if (closest != NONE)
+        text_format(message, ": %s, as on %s", text_string(&lack), catalog_node_name(view->catalog, closest));
+    text_release(&lack);
+}
+
 struct reason gang_fit_error_reason(const struct cluster *view, const struct gang_fit_error *fit_error,
                                     struct text *message)
 {
@@ -94,6 +120,8 @@ struct reason gang_fit_error_reason(const struct cluster *view, const struct gan
     }
     text_format(message, "the next member fits on no node%s%s", reason.detail ? ", because of " : "",
                 reason.detail ? reason.detail : "");
+    if (reason.detail && same(reason.detail, "DynamicResources") && pod_needs_devices(view, fit_error->shape))
+        describe_devices(view, fit_error->shape, message);
     return reason;
 }
 

@@ -242,6 +242,11 @@ static void note_omissions(const struct planner *planner, const struct gang *gan
     if (!queue->is_assumed && claims_devices(planner, gang))
         note_job(planner, gang, "deviceClassMappings",
                  "jobs in Kueue's queues claim devices, whose quota podsim does not count");
+    else if (claims_devices(planner, gang))
+        notes_add(&planner->reading->policy->notes, NOTE_WARNING, 1,
+                  catalog_full_name(planner->catalog, gang->namespace, gang->name).text,
+                  "jobs claim devices, for which podsim's Kueue has no quota, so it admits them even when no "
+                  "device is free; to judge Kueue, request the GPUs as a resource, such as nvidia.com/gpu");
     const char *unmodelled =
         gang->kueue.is_elastic && queue->has_topology ? "elastic-job" : gang->kueue.unmodelled;
     if (!unmodelled)

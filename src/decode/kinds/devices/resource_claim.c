@@ -79,6 +79,19 @@ decode_alternative(struct decoder *decoder, struct resource_claim_spec *claim, s
     return alternative;
 }
 
+/* A request that mixes the forms of v1beta1 and v1 would otherwise lose its count or its selectors. */
+static void check_form(struct decoder *decoder, struct value request)
+{
+    static const char *const fields[] = { "selectors", "allocationMode", "count", "tolerations", "capacity" };
+    bool has_exactly = value_exists(value_get(request, "exactly"));
+    if (has_exactly && value_length(value_get(request, "firstAvailable")))
+        decode_fail(decoder, "requests", "a request has both exactly and firstAvailable; remove one");
+    for (size_t i = 0; has_exactly && i < ARRAY_LEN(fields); i++)
+        if (value_exists(value_get(request, fields[i])))
+            decode_fail(decoder, fields[i], "a request has %s beside exactly; indent it under exactly",
+                        fields[i]);
+}
+
 static struct device_request decode_request(struct decoder *decoder, struct resource_claim_spec *claim,
                                             struct value value, struct value constraints)
 {
@@ -86,6 +99,7 @@ static struct device_request decode_request(struct decoder *decoder, struct reso
     struct device_request request = { .name = decode_symbol(decoder, value, "name") };
     struct value exactly = value_exists(value_get(value, "exactly")) ? value_get(value, "exactly") : value;
     VEC(struct device_alternative) found = { 0 };
+    check_form(decoder, value);
     EACH_CHILD (item, value_get(value, "firstAvailable")) {
         sym name =
             symbols_format(&catalog->symbols, "%s/%s", text_at(value, "name"), text_at(item.value, "name"));

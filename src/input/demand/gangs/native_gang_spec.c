@@ -127,10 +127,6 @@ bool read_native_gang(struct demand_builder *builder, struct gang *gang, struct 
         return true;
     if (!member)
         return false;
-    gang->minimum = gang->size;
-    note(
-        &reader, NOTE_GUESS,
-        "gangs' PodGroups are not in the input, so podsim assumes that each gang needs all its pods; add the "
-        "PodGroups to the input");
+    guess_absent_pod_group(builder, gang, draft);
     return true;
 }
