@@ -1,4 +1,4 @@
-/* state.h - how a cluster's devices follow its changes; only cluster.c calls these
+/* state.h - how a cluster's devices follow its changes
  *
  * A pod gets its devices as soon as it is put on a node, as in kube-scheduler's cache.  They are those that a
  * CHANGE_DEVICES planned for that node, or else the first that fit.  A claim frees its devices when its last
@@ -24,7 +24,7 @@ uint32_t devices_follow_object(struct cluster *cluster, const struct change *cha
 /* Return whether the pod is on a node, and has now got other devices. */
 bool devices_plan(struct cluster *cluster, const struct change *change);
 
-/* Call both while the pod is on its node. */
+/* Call both while the pod is on its node.  cluster.c does so, except in a trial. */
 void devices_allocate(struct cluster *cluster, uint32_t pod);
 void devices_deallocate(struct cluster *cluster, uint32_t pod);
 

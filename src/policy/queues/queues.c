@@ -253,6 +253,25 @@ static void warn_of_idle_queues(const struct queue_plan *plan, sym fallback)
                   "default, or annotate jobs with podsim/queue");
 }
 
+/* Volcano's plugin capacity reads keys such as deviceclass/gpu and memory.deviceclass/gpu. */
+static void note_device_limits(const struct queue_plan *plan)
+{
+    const struct catalog *catalog = plan->decoder->catalog;
+    bool has_claims = false;
+    EACH (shape, catalog->shapes)
+        has_claims |= (*shape)->spec->resource_claims.len > 0;
+    EACH (queue, plan->queues) {
+        json_t *limits = json_object_get(queue->spec, "capability");
+        bool limits_devices = false;
+        for (void *each = json_object_iter(limits); each; each = json_object_iter_next(limits, each))
+            limits_devices |= strstr(json_object_iter_key(each), "deviceclass/") != NULL;
+        if (has_claims && limits_devices)
+            notes_count_unmodelled(&plan->policy->notes, "deviceclass", catalog_text(catalog, queue->name),
+                                   "Queues limit devices, which podsim counts against no quota; check those "
+                                   "pods yourself");
+    }
+}
+
 static int by_kind_and_name(const void *left, const void *right, void *catalog)
 {
     const struct planned_queue *a = left;
@@ -276,6 +295,7 @@ struct resolved_queues resolve_queues(const struct component_reading *reading, s
     collect(&plan);
     struct resolved_queues resolved = { .queue_of = resolve_all(&plan, native) };
     warn_of_idle_queues(&plan, fallback);
+    note_device_limits(&plan);
     const struct planned_queue *foreign = find(&plan, QUEUE_CLUSTER, 0, fallback);
     if (!find(&plan, native, 0, fallback) && !(foreign && foreign->used))
         add(&plan, &(struct manifest){ .kind = QUEUE_VOLCANO, .name = fallback });

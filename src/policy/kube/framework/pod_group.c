@@ -5,6 +5,7 @@
  * tried. If the second fits nowhere too, three are out of reach, and the cycle stops. */
 #include "policy/kube/framework/pod_group.h"
 
+#include "model/devices/state.h"
 #include "policy/common/gang_fit_error.h"
 #include "policy/kube/framework/framework_internal.h"
 
@@ -48,11 +49,14 @@ bool pod_group_may_fit(const struct framework *framework, const struct group_que
     return true;
 }
 
-/* Outside a trial the cluster really changes, so that the caches follow it. */
+/* Outside a trial the cluster really changes, so that the caches follow it.  A trial gives a pod no
+ * devices, but a member must take its own, or every member would count on the same ones. */
 static void assume(const struct placing *placing, const struct member_placement *placement)
 {
     if (placing->in_trial) {
         cluster_try_adding(placing->cluster, placement->pod, placement->node);
+        if (placing->cluster->devices)
+            devices_allocate(placing->cluster, placement->pod);
         return;
     }
     cluster_assign_gpu(placing->cluster, placement->pod, placement->gpu);
@@ -64,6 +68,8 @@ static void assume(const struct placing *placing, const struct member_placement 
 static void forget(const struct placing *placing, uint32_t pod, uint32_t nominated)
 {
     if (placing->in_trial) {
+        if (placing->cluster->devices)
+            devices_deallocate(placing->cluster, pod);
         cluster_undo_to(placing->cluster, placing->cluster->trial.len - 1);
         return;
     }
