@@ -73,28 +73,29 @@ static void describe_need(const struct cluster *view, const struct gang_fit_erro
         text_format(message, ", but not on a node that meets a member's other requirements");
 }
 
-/* Name the request that is not met, on the node that comes closest. */
+/* Name the request that is not met, on the first node that has matching devices, or else on the first node.
+ * A scheduler refuses gangs too often to look for the node that comes closest. */
 static void describe_devices(const struct cluster *view, const struct shape *shape, struct text *message)
 {
+    uint32_t example = NONE;
     struct text lack = { 0 };
-    uint32_t closest = NONE;
-    uint64_t most = 0;
     for (uint32_t node = 0; node < view->node_slots; node++) {
-        uint64_t rank = is_eligible(view, shape, node) ? 1 + rank_by_supply(view, shape, node) : 0;
-        if (rank <= most)
+        if (!is_eligible(view, shape, node))
             continue;
+        bool has_matching = rank_by_supply(view, shape, node) > 0;
         struct text here = { 0 };
-        describe_unmet_claims(view, shape, node, &here);
-        if (here.len) {
-            text_reset(&lack);
-            text_format(&lack, "%s", text_string(&here));
-            closest = node;
-            most = rank;
-        }
-        text_release(&here);
+        if (has_matching || example == NONE)
+            describe_unmet_claims(view, shape, node, &here);
+        if (here.len == 0)
+            continue;
+        text_release(&lack);
+        lack = here;
+        example = node;
+        if (has_matching)
+            break;
     }
-    if (closest != NONE)
-        text_format(message, ": %s, as on %s", text_string(&lack), catalog_node_name(view->catalog, closest));
+    if (example != NONE)
+        text_format(message, ": %s, as on %s", text_string(&lack), catalog_node_name(view->catalog, example));
     text_release(&lack);
 }
 
