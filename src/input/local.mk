@@ -67,6 +67,7 @@ libpodsim_a_SOURCES += \
 	%D%/objects/applying.c %D%/objects/applying.h \
 	%D%/objects/capture.c \
 	%D%/objects/capture_status.c \
+	%D%/objects/claim_checks.c %D%/objects/claim_checks.h \
 	%D%/objects/cron_jobs.c %D%/objects/cron_jobs.h \
 	%D%/objects/embedded_annotations.c \
 	%D%/objects/events.c %D%/objects/events.h \

@@ -1,6 +1,7 @@
 #include "input/objects/sent_objects.h"
 
 #include "base/hash.h"
+#include "input/objects/claim_checks.h"
 #include "input/objects/stored_template.h"
 #include "input/objects/three_way_merge.h"
 
@@ -209,13 +210,10 @@ static const char *refusal_of(const struct sending *sending)
 {
     if (has_retired_version(sending))
         return "Kubernetes no longer serves its apiVersion; write the stable one, such as apps/v1";
-    if (sending->kind == KIND_RESOURCE_CLAIM_TEMPLATE &&
-        value_exists(value_at(sending->manifest, "spec.devices")))
-        return "a template has no field spec.devices; write it under spec.spec";
     if (sending->kind == KIND_STATEFUL_SET && sending->live &&
         sending->live->immutable != immutable_digest(sending->manifest))
         return "spec.serviceName and the metadata of spec.volumeClaimTemplates are immutable" DELETE_FIRST;
-    return NULL;
+    return check_device_claims(sending->manifest, sending->kind, &sending->reader->trace->reading_notes);
 }
 
 static void finish(struct sending *sending, struct sent_object *sent)
