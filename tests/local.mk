@@ -175,6 +175,7 @@ command_tests = \
 	%D%/cli/sweep.test \
 	%D%/cli/threads.test \
 	%D%/cli/volcano_cases.test \
+	%D%/cli/volcano_snapshots.test \
 	%D%/cli/volcano.test \
 	%D%/cli/volumes.test \
 	%D%/cli/what_if.test \

@@ -4,6 +4,8 @@
 
 #include "base/parallel.h"
 #include "cli/progress_bar.h"
+#include "policy/queues/batch_systems.h"
+#include "policy/queues/queues.h"
 #include "report/render/format.h"
 #include "results/db/rows.h"
 #include "results/store.h"
@@ -44,8 +46,10 @@ static bool changes_history(const struct trace *trace, const struct invocation *
 /* kube-scheduler alone would place the pods that a batch system holds back. */
 static const char *policy_of_snapshot(const struct trace *trace)
 {
+    if (volcano_is_in_use(trace))
+        return kueue_is_in_use(trace) ? "default,gang,kueue" : "default,gang";
     EACH (gang, trace->demand.gangs) {
-        if (gang->source == GANG_VOLCANO_JOB || gang->source == GANG_VOLCANO_GROUP)
+        if (gang->source == GANG_VOLCANO_GROUP)
             return "gang";
         if (gang->source == GANG_KUEUE || gang->local_queue)
             return "kueue";

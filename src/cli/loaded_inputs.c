@@ -3,6 +3,8 @@
 #include "cli/inputs.h"
 #include "cli/what_ifs.h"
 #include "input/load.h"
+#include "policy/queues/batch_systems.h"
+#include "policy/queues/queues.h"
 
 int loaded_inputs_load_trace(struct loaded_inputs *loaded, struct invocation *call)
 {
@@ -72,4 +74,28 @@ void loaded_inputs_release(struct loaded_inputs *loaded)
     policy_destroy(loaded->policy);
     trace_destroy(loaded->trace);
     free(loaded->inputs);
+}
+
+struct policy_loader {
+    const struct loaded_inputs *loaded;
+    struct invocation *call;
+};
+
+static struct policy *load_named(void *context, struct trace *trace, const char *name)
+{
+    const struct policy_loader *loader = context;
+    (void)trace;
+    return loaded_inputs_policy(loader->loaded, loader->call, name, flag_values(loader->call, "set"));
+}
+
+int loaded_inputs_join_batch_systems(struct loaded_inputs *loaded, struct invocation *call, struct text *name)
+{
+    if (!volcano_is_in_use(loaded->trace) && !kueue_is_in_use(loaded->trace))
+        return 0;
+    policy_destroy(loaded->policy);
+    text_format(name, "%s", loaded->policy_name);
+    loaded->policy =
+        load_with_batch_systems(loaded->trace, name, load_named, &(struct policy_loader){ loaded, call });
+    loaded->policy_name = text_string(name);
+    return loaded->policy ? 0 : -1;
 }

@@ -40,4 +40,9 @@ int loaded_inputs_load_trace(struct loaded_inputs *loaded, struct invocation *ca
 struct policy *loaded_inputs_policy(const struct loaded_inputs *loaded, struct invocation *call,
                                     const char *spec, const arguments *overrides);
 
+/* Load the policy together with the batch systems that the trace uses; see batch_systems.h.  `name` keeps the
+ * policy's new name, so release it after `loaded`.  Return 0, or -1 with the invocation's error set. */
+int loaded_inputs_join_batch_systems(struct loaded_inputs *loaded, struct invocation *call,
+                                     struct text *name);
+
 #endif

@@ -224,6 +224,7 @@ libpodsim_a_SOURCES += \
 	%D%/plugin_host/kube_stages.c %D%/plugin_host/kube_stages.h \
 	%D%/plugin_host/loaded_plugin.h \
 	%D%/plugin_host/plugins.c %D%/plugin_host/plugins.h \
+	%D%/queues/batch_systems.c %D%/queues/batch_systems.h \
 	%D%/queues/queue_plan.h \
 	%D%/queues/queue_settings.c \
 	%D%/queues/queue_translation.c \

@@ -12,6 +12,7 @@
 #include "run/node_costs.h"
 #include "run/omissions.h"
 #include "run/unlisted_budgets.h"
+#include "run/volcano_policies.h"
 
 size_t policy_scheduler_for(const struct policy *policy, const struct shape *shape, uint32_t *profile)
 {
@@ -98,6 +99,7 @@ static struct run *simulate(const struct policy *policy, const struct trace *tra
     struct run *run = engine_replay(engine);
     run_note_described_pods(run);
     run_note_unlisted_budgets(run);
+    run_note_volcano_policies(run);
     ignore_omissions(&run->notes, policy->ignored, (word_list){ 0 });
     notes_merge(&run->notes, &trace->demand_notes);
     if (!policy_component(policy, &volcano_component))

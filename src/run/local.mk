@@ -20,4 +20,5 @@ libpodsim_a_SOURCES += \
 	%D%/settings.c %D%/settings.h \
 	%D%/shared_room.c %D%/shared_room.h \
 	%D%/shortage_totals.c %D%/shortage_totals.h \
-	%D%/unlisted_budgets.c %D%/unlisted_budgets.h
+	%D%/unlisted_budgets.c %D%/unlisted_budgets.h \
+	%D%/volcano_policies.c %D%/volcano_policies.h

@@ -1,6 +1,6 @@
 #include "analysis/fit/change_replay.h"
 
-#include "policy/queues/queues.h"
+#include "policy/queues/batch_systems.h"
 
 int change_replay_build(struct change_replay *replay, const struct replay_setup *setup,
                         const struct trace *source, const write_list *writes, usec until)
@@ -10,39 +10,13 @@ int change_replay_build(struct change_replay *replay, const struct replay_setup 
     return replay->trace ? 0 : -1;
 }
 
-static bool needs_volcano(const struct trace *trace)
-{
-    sym volcano = symbols_find(&trace->catalog.symbols, "volcano");
-    EACH (gang, trace->demand.gangs) {
-        if (gang->source == GANG_VOLCANO_JOB)
-            return true;
-        EACH (part, gang->parts)
-            if (part->shape && part->shape->spec->scheduler == volcano)
-                return true;
-    }
-    return false;
-}
-
-static bool load_with(struct change_replay *replay, const struct replay_setup *setup, const char *more)
-{
-    policy_destroy(replay->policy);
-    text_format(&replay->policy_name, "%s", more);
-    replay->policy = setup->load_policy(setup->context, replay->trace, text_string(&replay->policy_name));
-    return replay->policy;
-}
-
-/* A policy that has queues of its own is taken as it is.  Volcano gets only the pods that name it. */
 static bool load_policy(struct change_replay *replay, const struct replay_setup *setup)
 {
-    if (!load_with(replay, setup, setup->policy))
-        return false;
-    if (replay->policy->has_queues || !replay->policy->places_by_kube)
-        return true;
-    if (needs_volcano(replay->trace) &&
-        (!load_with(replay, setup, ",gang") ||
-         (!replay->policy->places_by_kube && !load_with(replay, setup, ",default"))))
-        return false;
-    return !kueue_is_in_use(replay->trace) || load_with(replay, setup, ",kueue");
+    policy_destroy(replay->policy);
+    text_format(&replay->policy_name, "%s", setup->policy);
+    replay->policy =
+        load_with_batch_systems(replay->trace, &replay->policy_name, setup->load_policy, setup->context);
+    return replay->policy;
 }
 
 struct watch {

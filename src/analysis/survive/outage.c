@@ -12,6 +12,7 @@
 #include "policy/common/recovery.h"
 #include "policy/node_lifecycle/node_lifecycle.h"
 #include "run/described_pods.h"
+#include "run/volcano_policies.h"
 
 /* The controller that divides the run into its cases.  The parent's own run ends there. */
 struct trial {
@@ -196,6 +197,7 @@ static void finish(struct controller *self)
         vec_push(own->workloads, hit_workload_of(recovery, trial->outage.time));
     count_added_nodes(trial, &own->figures);
     bool lacks_owners = run_note_described_pods(run);
+    run_note_volcano_policies(run);
     ignore_omissions(&run->notes, trial->request->policy->ignored, (word_list){ 0 });
     own->figures.has_omissions = notes_have_omission(&run->notes);
     if (lacks_owners && own->figures.has_omissions) /* the pods only seem to have no controller */

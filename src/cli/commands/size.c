@@ -19,8 +19,16 @@ struct loader {
 static struct policy *load_policy(void *context)
 {
     const struct loader *loader = context;
-    return loaded_inputs_policy(loader->loaded, loader->call, loader->loaded->policy_name,
-                                flag_values(loader->call, "set"));
+    const char *name = loader->loaded->policy_name;
+    struct policy *policy =
+        loaded_inputs_policy(loader->loaded, loader->call, name, flag_values(loader->call, "set"));
+    if (policy && !same(name, flag_text(loader->call, "policy", "default")))
+        notes_count(
+            &policy->notes, NOTE_GUESS, "",
+            "the input's batch systems are taken to have their default configuration, so the policy is "
+            "%s; give the cluster's own configuration with -p",
+            name);
+    return policy;
 }
 
 static int read_spot_share(struct invocation *call, double *share)
@@ -96,6 +104,7 @@ static int run_size(struct invocation *call)
 {
     const arguments *files = flag_values(call, "types");
     struct loaded_inputs loaded = { 0 };
+    struct text policy_name = { 0 };
     struct trace *types = NULL;
     struct size_request request = {
         .pool = flag_text(call, "pool", NULL),
@@ -112,10 +121,13 @@ static int run_size(struct invocation *call)
     }
     if (status == 0)
         status = loaded_inputs_load_trace(&loaded, call);
+    if (status == 0)
+        status = loaded_inputs_join_batch_systems(&loaded, call, &policy_name);
     request.trace = loaded.trace;
     if (status == 0)
         status = answer(call, &request);
     loaded_inputs_release(&loaded);
+    text_release(&policy_name);
     trace_destroy(types);
     return status;
 }

@@ -5,7 +5,6 @@
 #include "cli/progress_bar.h"
 #include "cli/report_output.h"
 #include "cli/what_ifs.h"
-#include "policy/queues/queues.h"
 #include "report/render/capture.h"
 #include "report/survival/survival.h"
 
@@ -93,19 +92,6 @@ static int answer(struct invocation *call, const struct loaded_inputs *loaded,
     return status;
 }
 
-/* Without Kueue, waiting jobs would start at once, and replacements would ignore their job's topology. `name`
- * keeps the policy's new name. */
-static int join_kueue(struct invocation *call, struct loaded_inputs *loaded, struct text *name)
-{
-    if (loaded->policy->has_queues || !loaded->policy->places_by_kube || !kueue_is_in_use(loaded->trace))
-        return 0;
-    text_format(name, "%s,kueue", loaded->policy_name);
-    policy_destroy(loaded->policy);
-    loaded->policy_name = text_string(name);
-    loaded->policy = loaded_inputs_policy(loaded, call, loaded->policy_name, flag_values(call, "set"));
-    return loaded->policy ? 0 : -1;
-}
-
 static int run_survive(struct invocation *call)
 {
     struct survival_request request;
@@ -113,9 +99,10 @@ static int run_survive(struct invocation *call)
     if (read_request(call, &request))
         return -1;
     struct text policy_name = { 0 };
-    int status = loaded_inputs_load(&loaded, call) || join_kueue(call, &loaded, &policy_name)
-                     ? -1
-                     : answer(call, &loaded, &request);
+    int status =
+        loaded_inputs_load(&loaded, call) || loaded_inputs_join_batch_systems(&loaded, call, &policy_name)
+            ? -1
+            : answer(call, &loaded, &request);
     text_release(&policy_name);
     loaded_inputs_release(&loaded);
     return status;

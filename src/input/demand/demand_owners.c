@@ -386,6 +386,8 @@ static void note_unmodelled(struct trace *trace, const struct workload *workload
     bool is_partly_shown = first ? !first->write->node && !workload->operated && !workload->managed_elsewhere
                                  : kind_is_workload(workload->kind);
     const char *why = is_partly_shown ? ", as the input shows only some of their pods" : "";
+    if (first && first->found && workload->kind == KIND_VOLCANO_JOB)
+        why = ", as they had started before the input";
     if (workload_history->pods.len)
         notes_count(&trace->demand_notes, NOTE_GUESS, name.text,
                     "owners of kind %s are not modelled%s: their pods arrive at the recorded times, and an "

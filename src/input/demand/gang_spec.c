@@ -143,11 +143,19 @@ static void read_kueue_workload(const struct gang_reader *reader, const struct v
 
 static void read_kueue_class(const struct gang_reader *reader, sym name)
 {
+    struct trace *trace = reader->builder->trace;
     const struct version *class = batch_object(&reader->builder->batch, KIND_KUEUE_PRIORITY_CLASS, 0, name);
     if (class)
         reader->gang->priority =
             decode_integer(reader->decoder, decode_json(reader->decoder, class->write->body), "value", 0,
                            INT32_MIN, INT32_MAX);
+    else if (!reader->draft->admission && trace->starts_at_snapshot &&
+             catalog_count(&trace->catalog, KIND_KUEUE_PRIORITY_CLASS))
+        notes_count_unmodelled(
+            &trace->demand_notes, "WorkloadPriorityClass",
+            catalog_full_name(&trace->catalog, reader->gang->namespace, reader->gang->name).text,
+            "jobs name a WorkloadPriorityClass that is not among the input's, so Kueue may "
+            "never queue them; add the class");
     else if (!reader->draft->admission)
         note(reader, NOTE_MISSING_OBJECT,
              "gangs name a WorkloadPriorityClass that is not in the input, and get their pods' priority; add "

@@ -181,6 +181,8 @@ static void apply_status(struct pods_builder *builder, struct pod_record_builder
     if (write->flags & ~record->marks & WRITE_PREEMPTED)
         add_event(builder, record, POD_MARKED, write);
     record->marks |= write->flags;
+    record->is_reclaimed |= (write->flags & WRITE_PREEMPTED) &&
+                            same(catalog_text(&builder->trace->catalog, write->reason), "Reclaimed");
     if (write->reason && pod->started == NEVER &&
         (!pod->reason || !is_one_of(catalog_text(&builder->trace->catalog, write->reason),
                                     "ContainerCreating PodInitializing")))

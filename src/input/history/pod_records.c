@@ -76,7 +76,7 @@ static void decide_outcome(struct trace *trace, struct pod_record_builder *recor
     const struct write *deletion = record->seen[DELETED];
     pod->deletion_asked = deletion ? trace_time(trace, deletion, deletion->received) : pod->deleted;
     if (removed && (record->marks & WRITE_PREEMPTED))
-        pod->removal = REMOVAL_PREEMPTION;
+        pod->removal = record->is_reclaimed ? REMOVAL_RECLAIM : REMOVAL_PREEMPTION;
     else if (removed && (record->marks & WRITE_NODE_LOST))
         pod->removal = REMOVAL_NODE_LOST;
     else if (removed && pod->removal == REMOVAL_NONE)

@@ -15,6 +15,7 @@ struct pod_record_builder {
     uint8_t final_phase;
     uint8_t marks; /* the flags of its writes, combined */
     bool gated;
+    bool is_reclaimed;     /* its preemption is for the sake of another queue */
     bool is_ready;         /* as its latest write says */
     bool has_status;       /* the log has its kubelet's status updates */
     bool from_batch_trace; /* its times come from a batch trace */

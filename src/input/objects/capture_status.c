@@ -17,6 +17,9 @@ static void capture_condition(struct reader *reader, struct write *write, struct
     else if (same(type, "DisruptionTarget") && holds &&
              is_one_of(reason, "DeletionByTaintManager DeletionByPodGC"))
         write->flags |= WRITE_NODE_LOST;
+    else if (same(type, "Ready") && same(reason, "Evict") && strstr(text_at(condition, "message"), "reclaim"))
+        write->reason =
+            catalog_intern(reader->decoder.catalog, "Reclaimed"); /* by Volcano's reclaim or gangreclaim */
 }
 
 static void capture_containers(struct reader *reader, struct write *write, struct value statuses)

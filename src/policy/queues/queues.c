@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "decode/batch_objects.h"
+#include "policy/queues/batch_systems.h"
 #include "policy/queues/queue_plan.h"
 
 static const struct {
@@ -196,7 +197,13 @@ static struct planned_queue *assume(struct queue_plan *plan, const struct gang *
     if (!same(text, "default") && !is_absent && defines_any_queue(plan) && !trace_records_pods(plan->trace) &&
         plan->trace->log_events == 0)
         fail_unknown(plan, gang, name);
-    if (!same(text, "default") && !is_absent)
+    if (!same(text, "default") && native == QUEUE_VOLCANO && plan->trace->starts_at_snapshot &&
+        !gang->local_queue && gang_is_for_volcano(catalog, gang))
+        notes_count_unmodelled(
+            &plan->policy->notes, "Queue", text,
+            "Volcano queues that jobs name are not in the snapshot, so those jobs may never "
+            "start; correct the name, add `kubectl get queues.scheduling.volcano.sh -o yaml`");
+    else if (!same(text, "default") && !is_absent)
         notes_count(&plan->policy->notes, NOTE_GUESS, "",
                     "the unknown queue \"%s\" is taken to have weight 1 and no limit; give its manifest "
                     "beside the input or in the policy",

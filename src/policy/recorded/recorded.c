@@ -98,9 +98,10 @@ static void add_details(struct run *run, const timeline *entries)
             pod->choice.decided = entry->received;
         if (change->type == CHANGE_POD_GONE) {
             pod->freed = entry->received;
-            pod->evictor = pod->removal == REMOVAL_PREEMPTION && pod->node != NONE
-                               ? map_index(&nominated_pods, pod->node)
-                               : NONE;
+            pod->evictor =
+                (pod->removal == REMOVAL_PREEMPTION || pod->removal == REMOVAL_RECLAIM) && pod->node != NONE
+                    ? map_index(&nominated_pods, pod->node)
+                    : NONE;
         }
     }
     map_release(&nominated_pods);

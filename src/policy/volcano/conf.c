@@ -255,6 +255,10 @@ static void read_action_arguments(struct reading *reading, struct value action, 
         reading->decoder, reading->notes, name, value_at(action, "arguments"), { 0 }
     };
     argument_flag(&arguments, "predicateErrorCacheEnable", true);
+    if (same(name, "preempt") && argument_flag(&arguments, "enableTopologyAwarePreemption", false))
+        notes_count_unmodelled(reading->notes, "enableTopologyAwarePreemption", name,
+                               "configurations let Volcano preempt to satisfy pod affinity and spreading, "
+                               "which podsim does not model; remove the argument");
     if (is_one_of(name, "gangpreempt gangreclaim")) {
         argument_integer(&arguments, "maxDomains", 0);
         *(same(name, "gangpreempt") ? &conf->gangpreempt_breaks_gangs : &conf->gangreclaim_breaks_gangs) =

@@ -203,9 +203,42 @@ static void check_limits(struct tree_builder *builder, const struct queue_spec *
     }
 }
 
-static const uint32_t *assign_gangs(struct tree_builder *builder, const struct demand *demand,
+/* A Queue limits devices under the keys deviceclass/CLASS and CAPACITY.deviceclass/CLASS. */
+static bool limits_devices(const struct tree_builder *builder, const struct queue_spec *queue)
+{
+    for (; queue; queue = queue->parent == NONE ? NULL : &builder->queues.at[queue->parent]) {
+        const amounts limits[] = { queue->capability, queue->deserved, queue->guarantee };
+        for (size_t i = 0; i < ARRAY_LEN(limits); i++)
+            EACH (limit, limits[i])
+                if (strstr(catalog_resource_name(builder->decoder->catalog, limit->resource), "deviceclass/"))
+                    return true;
+    }
+    return false;
+}
+
+static void note_omissions(struct tree_builder *builder, const struct trace *trace, const struct gang *gang,
+                           const struct queue_spec *queue)
+{
+    bool claims_devices = false;
+    EACH (part, gang->parts)
+        claims_devices |= part->shape && part->shape->spec->resource_claims.len;
+    if (claims_devices && limits_devices(builder, queue))
+        notes_count_unmodelled(
+            builder->notes, "deviceclass",
+            catalog_full_name(&trace->catalog, gang->namespace, gang->name).text,
+            "jobs claim devices in a Volcano queue that limits device classes, which podsim "
+            "does not count; check those limits yourself");
+    if (trace->starts_at_snapshot && gang->source == GANG_VOLCANO_JOB && !queue->is_leaf)
+        notes_count_unmodelled(builder->notes, "parent",
+                               catalog_full_name(&trace->catalog, gang->namespace, gang->name).text,
+                               "Volcano Jobs are in a queue that has children, for which Volcano's webhook "
+                               "refuses Jobs; name a queue without children");
+}
+
+static const uint32_t *assign_gangs(struct tree_builder *builder, const struct trace *trace,
                                     const sym *queue_of)
 {
+    const struct demand *demand = &trace->demand;
     struct catalog *catalog = builder->decoder->catalog;
     uint32_t *indices = ARENA_NEW(&catalog->arena, uint32_t, demand->gangs.len);
     for (size_t index = 0; index < demand->gangs.len; index++) {
@@ -218,6 +251,7 @@ static const uint32_t *assign_gangs(struct tree_builder *builder, const struct d
                         "scheduling; move it to a queue without children",
                         catalog_full_name(catalog, gang->namespace, gang->name).text,
                         name_of(builder, queue));
+        note_omissions(builder, trace, gang, queue);
     }
     return indices;
 }
@@ -255,7 +289,7 @@ struct queue_tree queue_tree_for(const struct component_reading *reading, struct
         arena_keep(&decoder->catalog->arena, tree.downwards, downwards);
         check_tree(&builder, tree.root);
         follow_states(&builder, &trace->history);
-        tree.queue_of = assign_gangs(&builder, &trace->demand, resolved.queue_of);
+        tree.queue_of = assign_gangs(&builder, trace, resolved.queue_of);
     }
     arena_keep(&decoder->catalog->arena, tree.queues, builder.queues);
     map_release(&builder.by_name);

@@ -3,6 +3,7 @@
 #include "policy/component/policy.h"
 #include "policy/volcano/conf.h"
 #include "policy/volcano/declaration.h"
+#include "policy/volcano/registry.h"
 #include "policy/volcano/scheduler.h"
 
 static void *read_conf(const struct component_reading *reading, void *state, struct value document)
@@ -55,11 +56,27 @@ static void default_request_limit(struct settings *settings, enum setting limit)
         settings_put(settings, limit, VOLCANO_REQUESTS, FROM_POLICY);
 }
 
+/* A cluster whose Queues have deserved shares probably does not run the default configuration. */
+static void warn_of_unread_shares(struct notes *notes, const struct volcano *volcano,
+                                  const struct trace *trace)
+{
+    EACH (entry, volcano->conf.entries)
+        if (entry->plugin == &volcano_capacity)
+            return;
+    EACH (queue, volcano->tree.queues)
+        if (queue->deserved.len && queue->parent != NONE && trace->starts_at_snapshot &&
+            catalog_find(&trace->catalog, KIND_VOLCANO_QUEUE, 0, queue->name) != NONE)
+            notes_count(notes, NOTE_WARNING, catalog_text(&trace->catalog, queue->name),
+                        "queues have a deserved share, which only Volcano's capacity plugin reads, and the "
+                        "policy lacks it; give the cluster's volcano-scheduler-configmap with -p");
+}
+
 static void prepare(const struct component_reading *reading, void *state, struct trace *trace)
 {
     struct volcano *volcano = state;
     struct policy *policy = reading->policy;
     volcano->tree = queue_tree_for(reading, trace, volcano->conf.nests_queues);
+    warn_of_unread_shares(&policy->notes, volcano, trace);
     volcano->hyper_nodes = hyper_node_tree_for(reading, trace, volcano->conf.keeps_to_tiers);
     volcano->creation_rank = rank_gangs(trace);
     EACH (shape, trace->catalog.shapes)

@@ -58,6 +58,8 @@ void describe_cause(const char *cause, const char *detail, struct text *out)
         text_format(out, "the pods' volumes could not be attached where there was room (%s)", detail);
     else if (same(cause, "constraint") && same(detail, "DynamicResources"))
         text_format(out, "the nodes with room could not meet the pods' claims for devices (%s)", detail);
+    else if (same(cause, "constraint") && same(detail, "closed queue"))
+        text_format(out, "the pods' queue was closed");
     else if (same(cause, "shortage") && same(detail, "nodes"))
         text_format(out, "there was no node that the pods could use");
     else if (!*detail)

@@ -28,7 +28,7 @@ static struct contents contents_of(const struct trace *trace)
     EACH (pod, trace->history.pods) {
         contents.outcomes[pod->outcome]++;
         contents.already_on_node += pod->already_on_node;
-        contents.preempted += pod->removal == REMOVAL_PREEMPTION;
+        contents.preempted += pod->removal == REMOVAL_PREEMPTION || pod->removal == REMOVAL_RECLAIM;
     }
     EACH (event, trace->history.events)
         contents.refusals += event->type == POD_REFUSED;
