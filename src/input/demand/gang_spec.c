@@ -79,6 +79,13 @@ static void read_pod_group(const struct gang_reader *reader, enum kind kind)
 {
     struct gang *gang = reader->gang;
     const struct version *group = batch_object(&reader->builder->batch, kind, gang->namespace, gang->name);
+    struct trace *trace = reader->builder->trace;
+    if (!group && kind == KIND_VOLCANO_POD_GROUP && trace->starts_at_snapshot &&
+        !reader->draft->already_running && catalog_count(&trace->catalog, kind))
+        notes_count_unmodelled(&trace->demand_notes, "PodGroup",
+                               catalog_full_name(&trace->catalog, gang->namespace, gang->name).text,
+                               "gangs name a PodGroup that is not among the input's, so Volcano may never "
+                               "schedule them; add the PodGroup");
     if (!group) {
         gang->minimum = gang->size;
         note(reader, NOTE_GUESS,

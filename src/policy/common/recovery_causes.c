@@ -244,7 +244,10 @@ static const char *admission_obstacle(struct run *run, const struct telling_pods
     const struct run_gang_wait *wait = lasting_gang_wait(run, &run->pods.at[pods->lost]);
     if (!wait || (wait->reason.cause == CAUSE_ADMISSION && pods->on_silent_node != NONE))
         return NULL;
-    if (wait->reason.cause == CAUSE_QUOTA && wait->message && *wait->message)
+    bool is_refused = wait->reason.cause == CAUSE_QUOTA || wait->reason.cause == CAUSE_ADMISSION ||
+                      (wait->reason.cause == CAUSE_CONSTRAINT && wait->reason.detail &&
+                       is_one_of(wait->reason.detail, "ResourceFlavor Topology"));
+    if (is_refused && wait->message && *wait->message)
         return run_format(run, "it is not admitted again (%s)", wait->message);
     return reason_text(run, wait->reason);
 }

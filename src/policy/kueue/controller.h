@@ -94,8 +94,9 @@ struct job {
  * LocalQueue has its own classes. */
 struct pending_class {
     heap jobs;
-    bool closed;                 /* set aside until its Cohort is requeued, or a job leaves the class */
-    char *refusal;               /* why it was last refused, or NULL */
+    bool closed;   /* set aside until its Cohort is requeued, or a job leaves the class */
+    char *refusal; /* why it was last refused, or NULL */
+    struct reason refusal_reason;
     uint32_t explained_head;     /* the head whose lack of quota was last explained, or NONE */
     index_vec unexplained;       /* jobs that have not yet been given a wait reason about quota */
     size_t explained_as_blocked; /* how many of those were told that admission is blocked */
@@ -120,6 +121,8 @@ struct cycle_entry {
     charges request;
     placements placements;
     index_vec victims;
+    /* Set only if a refusal is described: quota is short, or no flavor suits some pod set. */
+    bool lacks_quota, lacks_flavor;
 };
 
 /* What Kueue knows of a pod that it gated, or that it found running. */

@@ -44,6 +44,7 @@ static void describe_lack(const struct search *search, uint32_t index, double am
     const struct quota *quota = &search->kueue->setup->quotas.at[index];
     uint32_t resource = quota->resource;
     bool never = amount > quota_usage_ceiling(quota_usage, index);
+    search->entry->lacks_quota = true;
     begin_clause(search);
     text_format(search->why, "queue %s %s %s in flavor %s: the job needs %s, and ",
                 catalog_text(catalog, search->queue->name),
@@ -152,6 +153,7 @@ static uint8_t choose_flavor(const struct search *search, struct want want, uint
     int32_t borrowing = 0;
     uint8_t chosen = NO_FLAVOR;
     size_t said = search->why ? search->why->len : 0;
+    bool lacked_quota = entry->lacks_quota;
     suitable &= first ? ~(BIT(*first) - 1) : UINT64_MAX;
     EACH_BIT (flavor, suitable) {
         int32_t highest;
@@ -169,8 +171,10 @@ static uint8_t choose_flavor(const struct search *search, struct want want, uint
         }
         break;
     }
-    if (search->why && best.fit == FIT_NOW && search->why->len > said)
+    if (search->why && best.fit == FIT_NOW && search->why->len > said) {
         search->why->at[search->why->len = said] = '\0';
+        entry->lacks_quota = lacked_quota;
+    }
     entry->fit = MIN(entry->fit, best.fit);
     entry->borrowing = MAX(entry->borrowing, borrowing);
     if (chosen != NO_FLAVOR)
@@ -185,6 +189,7 @@ static void refuse_outright(const struct search *search, const char *words, uint
     search->entry->fit = FIT_NEVER;
     if (!search->why)
         return;
+    *(same(words, "quota") ? &search->entry->lacks_quota : &search->entry->lacks_flavor) = true;
     begin_clause(search);
     text_format(search->why, "queue %s has no %s of %s%s", catalog_text(catalog, search->queue->name), words,
                 catalog_resource_name(catalog, resource), more);

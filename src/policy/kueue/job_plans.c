@@ -10,7 +10,8 @@ struct planner {
     const struct kueue_setup *setup;
     const struct demand *demand;
     struct catalog *catalog;
-    bool is_of_real_kueue; /* the input is a snapshot of a cluster that runs Kueue */
+    bool is_of_real_kueue;   /* the input is a snapshot of a cluster that runs Kueue */
+    bool is_of_real_cluster; /* the input is a snapshot or a log, and not a scenario */
     struct map queue_by_name, local_queue_by_name;
     struct map namespace_labels, all_labels; /* by namespace: as stated, and with the name label */
 };
@@ -163,10 +164,29 @@ static struct pod_set *plan_sets(const struct planner *planner, const struct gan
 
 /* The selector is matched against the namespace's last labels in the trace, plus the name label that the API
  * server adds. */
+/* A real namespace may have labels that the input does not show.  A scenario's has only those stated. */
+static bool reads_unknown_labels(const struct planner *planner, const struct selector *selector,
+                                 sym namespace)
+{
+    if (!planner->is_of_real_cluster || catalog_find(planner->catalog, KIND_NAMESPACE, 0, namespace) != NONE)
+        return false;
+    EACH (requirement, *selector)
+        if (!same(catalog_text(planner->catalog, requirement->key), NAMESPACE_NAME_LABEL))
+            return true;
+    return false;
+}
+
 static bool selects(struct planner *planner, const struct selector *selector, sym namespace)
 {
     if (selector->len == 0)
         return !selector->matches_nothing;
+    if (reads_unknown_labels(planner, selector, namespace)) {
+        note_unmodelled_for_kueue(
+            planner->reading, "Namespace", catalog_text(planner->catalog, namespace),
+            "jobs are in a namespace that Kueue selects by its labels, and the input lacks "
+            "it, so it is taken to match; add `kubectl get namespaces -o yaml`");
+        return true;
+    }
     if (!map_get(&planner->all_labels, namespace))
         map_set(&planner->all_labels, namespace,
                 catalog_labels_with(planner->catalog, (sym)map_get(&planner->namespace_labels, namespace),
@@ -315,6 +335,7 @@ void plan_jobs(const struct component_reading *reading, struct kueue_setup *setu
     struct planner planner = { reading, setup, demand, .catalog = reading->decoder->catalog };
     struct job_plan *plans = ARENA_NEW(&planner.catalog->arena, struct job_plan, demand->gangs.len);
     struct pod_set **sets = NEW(struct pod_set *, demand->gangs.len);
+    planner.is_of_real_cluster = trace->starts_at_snapshot || trace->log_events;
     planner.is_of_real_kueue = trace->starts_at_snapshot && kueue_is_in_use(trace);
     read_local_queues(&planner, setup, resolved);
     for (size_t queue = 0; queue < setup->queues.len; queue++)

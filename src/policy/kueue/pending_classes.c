@@ -57,7 +57,7 @@ void pending_classes_add(struct kueue *kueue, uint32_t id)
     heap_push(&pending_class->jobs,
               (struct heap_entry){ -(int64_t)job->priority, job->queued, 0, id, job->stamp });
     if (pending_class->closed) { /* as in Kueue, it is set aside with the jobs that are like it */
-        engine_set_gang_wait_reason(kueue->engine, job->gang, quota_reason(kueue, id),
+        engine_set_gang_wait_reason(kueue->engine, job->gang, pending_class->refusal_reason,
                                     pending_class->refusal);
         return;
     }

@@ -38,11 +38,21 @@ static void explain_class(struct kueue *kueue, uint32_t head, size_t first, stru
     text_release(&behind);
 }
 
-static void explain_quota_wait(struct kueue *kueue, uint32_t head, const char *message)
+static void explain_refusal(struct kueue *kueue, uint32_t head, struct reason reason, const char *message)
 {
     struct pending_class *pending_class = pending_class_of(kueue, head);
-    explain_class(kueue, head, 0, quota_reason(kueue, head), message);
+    explain_class(kueue, head, 0, reason, message);
     pending_class->unexplained.len = pending_class->explained_as_blocked = 0;
+}
+
+/* A job that has quota and a flavor, and yet is refused, has found no room in the flavor's topology. */
+static struct reason reason_of_refusal(const struct kueue *kueue, const struct cycle_entry *entry)
+{
+    if (entry->lacks_flavor)
+        return (struct reason){ CAUSE_CONSTRAINT, "ResourceFlavor", NEVER };
+    if (!entry->lacks_quota && entry->fit != FIT_NOW && job_needs_topology(kueue, entry->job))
+        return (struct reason){ CAUSE_CONSTRAINT, "Topology", NEVER };
+    return quota_reason(kueue, entry->job);
 }
 
 void explain_class_short(struct kueue *kueue, uint32_t head)
@@ -55,7 +65,8 @@ void explain_class_short(struct kueue *kueue, uint32_t head)
     if (entry.victims.len)
         text_format(&why, "; it preempts %s%s", name_of(kueue, entry.victims.at[0]).text,
                     entry.victims.len > 1 ? " and others" : "");
-    explain_quota_wait(kueue, head, text_string(&why));
+    pending_class_of(kueue, head)->refusal_reason = reason_of_refusal(kueue, &entry);
+    explain_refusal(kueue, head, pending_class_of(kueue, head)->refusal_reason, text_string(&why));
     pending_class_of(kueue, head)->explained_head = head;
     free(pending_class_of(kueue, head)->refusal);
     pending_class_of(kueue, head)->refusal = mem_string(text_string(&why));
@@ -66,7 +77,8 @@ void explain_class_short(struct kueue *kueue, uint32_t head)
 void explain_class_passed_over(struct kueue *kueue, uint32_t head)
 {
     if (pending_class_of(kueue, head)->explained_head != head)
-        explain_quota_wait(kueue, head, "the quota that it would take is kept for the head of another queue");
+        explain_refusal(kueue, head, quota_reason(kueue, head),
+                        "the quota that it would take is kept for the head of another queue");
 }
 
 void explain_class_blocked(struct kueue *kueue, uint32_t head)
@@ -125,32 +137,29 @@ bool explain_if_inadmissible(struct kueue *kueue, uint32_t id)
 {
     const struct job *job = &kueue->jobs.at[id];
     const struct kueue_terms *terms = &gang_of(kueue, id)->kueue;
-    struct reason reason = quota_reason(kueue, id);
+    const char *queue = quota_reason(kueue, id).detail;
     struct text why = { 0 };
     if (job->plan.broken_reference)
         text_format(&why, "%s", catalog_text(kueue->catalog, job->plan.broken_reference));
     else if (cluster_stop_of(kueue, id))
-        text_format(&why, "queue %s admits nothing, because of its stopPolicy", reason.detail);
+        text_format(&why, "queue %s admits nothing, because of its stopPolicy", queue);
     else if (local_stop_of(kueue, id))
         text_format(&why, "LocalQueue %s admits nothing, because of its stopPolicy",
                     catalog_text(kueue->catalog, kueue->setup->local_queues.at[job->plan.local_queue].name));
     else if (queue_of(kueue, id)->namespaces.matches_nothing)
         text_format(&why,
                     "queue %s admits nothing, as it has no namespaceSelector; {} selects every namespace",
-                    reason.detail);
+                    queue);
     else if (job->plan.namespace_excluded)
-        text_format(&why, "queue %s has a namespaceSelector that leaves out the job's namespace",
-                    reason.detail);
+        text_format(&why, "queue %s has a namespaceSelector that leaves out the job's namespace", queue);
     else if (terms->is_deactivated)
         text_format(&why, "its Workload is deactivated: spec.active is false");
     else if (terms->max_execution && job->executed >= terms->max_execution)
         text_format(&why, "it is deactivated, as it has run for its maximum execution time of %s",
                     duration_text(terms->max_execution).text);
     bool is_inadmissible = why.len > 0;
-    if (job->plan.broken_reference || queue_of(kueue, id)->namespaces.matches_nothing)
-        reason = because(CAUSE_ADMISSION); /* more quota would not help */
-    if (is_inadmissible)
-        engine_set_gang_wait_reason(kueue->engine, job->gang, reason, text_string(&why));
+    if (is_inadmissible) /* more quota would not help */
+        engine_set_gang_wait_reason(kueue->engine, job->gang, because(CAUSE_ADMISSION), text_string(&why));
     text_release(&why);
     return is_inadmissible;
 }

@@ -72,15 +72,6 @@ static void make_pending(struct session *session, uint32_t id)
     wait_reason_task_unseen(session, id);
 }
 
-/* Volcano's controller creates a Job's pods only once the Job is enqueued, so a pod that the input shows of
- * an older Job proves that it was. */
-static bool shows_enqueueing(const struct session *session, const struct job_info *job,
-                             const struct run_pod *row)
-{
-    return job->gang->source == GANG_VOLCANO_JOB && row->replaces == NONE && row->workload != NONE &&
-           !session->run->trace->demand.workloads.at[row->workload].modelled;
-}
-
 static void add_task(struct session *session, const struct change *change)
 {
     const struct run_pod *row = &session->run->pods.at[change->id];
@@ -103,8 +94,6 @@ static void add_task(struct session *session, const struct change *change)
     };
     subgroups_add_task(session, change->id);
     if (change->type == CHANGE_POD_CREATED) {
-        if (job->phase == GROUP_PENDING && shows_enqueueing(session, job, row))
-            job->phase = GROUP_INQUEUE;
         make_pending(session, change->id);
         return;
     }

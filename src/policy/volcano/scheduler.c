@@ -68,12 +68,22 @@ static bool takes_gang(const struct scheduler *self, const struct gang *gang)
 }
 
 /* Only Volcano's own Job controller waits for a job to be enqueued before it creates pods. */
+/* Volcano's controller creates a Job's pods only once the Job is enqueued.  A Job whose controller is not
+ * modelled is known by its pods, so it was enqueued before the trace began. */
+static bool was_enqueued(const struct demand *demand, const struct gang *gang)
+{
+    return gang->source == GANG_VOLCANO_JOB && gang->workload != NONE &&
+           !demand->workloads.at[gang->workload].modelled;
+}
+
 static bool admit_gang(struct controller *self, uint32_t gang)
 {
     struct session *session = &volcano_of(self)->session;
     if (!takes_gang(&volcano_of(self)->base, &session->run->trace->demand.gangs.at[gang]))
         return true;
     struct job_info *job = group_get(session, gang);
+    if (job->phase == GROUP_PENDING && was_enqueued(&session->run->trace->demand, job->gang))
+        job->phase = GROUP_INQUEUE;
     job->offered = true;
     job->held = job->gang->source == GANG_VOLCANO_JOB && job->phase == GROUP_PENDING;
     group_mark_changed(session, job);

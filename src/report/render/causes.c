@@ -60,6 +60,10 @@ void describe_cause(const char *cause, const char *detail, struct text *out)
         text_format(out, "the nodes with room could not meet the pods' claims for devices (%s)", detail);
     else if (same(cause, "constraint") && same(detail, "closed queue"))
         text_format(out, "the pods' queue was closed");
+    else if (same(cause, "constraint") && same(detail, "ResourceFlavor"))
+        text_format(out, "no flavor of the queue suited the job (%s)", detail);
+    else if (same(cause, "constraint") && same(detail, "Topology"))
+        text_format(out, "Kueue found no room for the job in its flavor's topology (%s)", detail);
     else if (same(cause, "shortage") && same(detail, "nodes"))
         text_format(out, "there was no node that the pods could use");
     else if (!*detail)
