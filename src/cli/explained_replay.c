@@ -5,7 +5,6 @@
 #include "base/parallel.h"
 #include "cli/progress_bar.h"
 #include "policy/queues/batch_systems.h"
-#include "policy/queues/queues.h"
 #include "report/render/format.h"
 #include "results/db/rows.h"
 #include "results/store.h"

@@ -4,7 +4,6 @@
 #include "cli/what_ifs.h"
 #include "input/load.h"
 #include "policy/queues/batch_systems.h"
-#include "policy/queues/queues.h"
 
 int loaded_inputs_load_trace(struct loaded_inputs *loaded, struct invocation *call)
 {

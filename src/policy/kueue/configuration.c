@@ -4,6 +4,7 @@
 #include "policy/component/policy.h"
 #include "policy/kueue/controller.h"
 #include "policy/kueue/kueue.h"
+#include "policy/queues/batch_systems.h"
 
 #define API_GROUP "config.kueue.x-k8s.io/"
 

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "policy/component/policy.h"
 #include "policy/kueue/setup.h"
+#include "policy/queues/batch_systems.h"
 #include "run/gated_fields.h"
 
 struct planner {

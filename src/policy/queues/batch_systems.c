@@ -1,7 +1,5 @@
 #include "policy/queues/batch_systems.h"
 
-#include "policy/queues/queues.h"
-
 bool gang_is_for_volcano(const struct catalog *catalog, const struct gang *gang)
 {
     EACH (part, gang->parts)
@@ -15,6 +13,14 @@ bool volcano_is_in_use(const struct trace *trace)
     EACH (gang, trace->demand.gangs)
         if (gang_is_for_volcano(&trace->catalog, gang))
             return true;
+    return false;
+}
+
+bool kueue_is_in_use(const struct trace *trace)
+{
+    EACH (gang, trace->demand.gangs)
+        if (gang->local_queue)
+            return catalog_count(&trace->catalog, KIND_KUEUE_CLUSTER_QUEUE) > 0;
     return false;
 }
 

@@ -12,6 +12,9 @@ bool gang_is_for_volcano(const struct catalog *catalog, const struct gang *gang)
 
 bool volcano_is_in_use(const struct trace *trace);
 
+/* Whether the input has ClusterQueues, and work that names a LocalQueue. */
+bool kueue_is_in_use(const struct trace *trace);
+
 /* Load the policy `name` with `load`, which returns NULL on failure.  Join to it, and to `name`, the bundled
  * policies of the batch systems that the trace uses.  Volcano gets only the pods that name it.  A policy that
  * has queues of its own is taken as it is. */

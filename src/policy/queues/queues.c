@@ -74,10 +74,11 @@ static struct planned_queue *find(const struct queue_plan *plan, enum queue_kind
 }
 
 /* If a queue of the same kind and name was added earlier, the earlier one is kept. */
-static void add(struct queue_plan *plan, const struct manifest *manifest)
+static struct planned_queue *add(struct queue_plan *plan, const struct manifest *manifest)
 {
-    if (find(plan, manifest->kind, manifest->namespace, manifest->name))
-        return;
+    struct planned_queue *earlier = find(plan, manifest->kind, manifest->namespace, manifest->name);
+    if (earlier)
+        return earlier;
     json_t *body = json_loads(catalog_text(plan->decoder->catalog, manifest->body), 0, NULL);
     json_t *spec = json_object_get(body, "spec");
     vec_push(plan->queues, (struct planned_queue){ manifest->kind, manifest->namespace, manifest->name,
@@ -85,6 +86,7 @@ static void add(struct queue_plan *plan, const struct manifest *manifest)
                                                    json_is_object(spec) ? json_incref(spec) : json_object(),
                                                    .assumed = !manifest->body });
     json_decref(body);
+    return &vec_last(plan->queues);
 }
 
 static bool policy_defines(const struct queue_plan *plan, enum queue_kind kind, sym name)
@@ -176,14 +178,6 @@ static void fail_unknown(const struct queue_plan *plan, const struct gang *gang,
     text_release(&known);
 }
 
-bool kueue_is_in_use(const struct trace *trace)
-{
-    EACH (gang, trace->demand.gangs)
-        if (gang->local_queue)
-            return catalog_count(&trace->catalog, KIND_KUEUE_CLUSTER_QUEUE) > 0;
-    return false;
-}
-
 /* Add a queue that no manifest defines.  A recording may lack queues that were created before it began, so
  * there the queue is guessed.  A hand-written scenario that defines some queues must define all of them, so
  * there an unknown queue is an error. */
@@ -208,9 +202,9 @@ static struct planned_queue *assume(struct queue_plan *plan, const struct gang *
                     "the unknown queue \"%s\" is taken to have weight 1 and no limit; give its manifest "
                     "beside the input or in the policy",
                     text);
-    add(plan, &(struct manifest){ .kind = QUEUE_VOLCANO, .name = name });
-    vec_last(plan->queues).is_absent = is_absent;
-    return &vec_last(plan->queues);
+    struct planned_queue *queue = add(plan, &(struct manifest){ .kind = QUEUE_VOLCANO, .name = name });
+    queue->is_absent = is_absent;
+    return queue;
 }
 
 static sym resolve(struct queue_plan *plan, const struct gang *gang, enum queue_kind native)

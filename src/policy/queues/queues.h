@@ -33,9 +33,6 @@ struct resolved_queues {
 struct resolved_queues resolve_queues(const struct component_reading *reading, struct trace *trace,
                                       enum queue_dialect dialect);
 
-/* Whether the input has ClusterQueues, and work that names a LocalQueue. */
-bool kueue_is_in_use(const struct trace *trace);
-
 /* Reads the queue manifests in a policy. */
 extern const struct component_type queues_component;
 

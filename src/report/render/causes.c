@@ -61,9 +61,9 @@ void describe_cause(const char *cause, const char *detail, struct text *out)
     else if (same(cause, "constraint") && same(detail, "closed queue"))
         text_format(out, "the pods' queue was closed");
     else if (same(cause, "constraint") && same(detail, "ResourceFlavor"))
-        text_format(out, "no flavor of the queue suited the job (%s)", detail);
+        text_format(out, "no flavor of the queue suited the job");
     else if (same(cause, "constraint") && same(detail, "Topology"))
-        text_format(out, "Kueue found no room for the job in its flavor's topology (%s)", detail);
+        text_format(out, "Kueue found no room for the job in its flavor's topology");
     else if (same(cause, "shortage") && same(detail, "nodes"))
         text_format(out, "there was no node that the pods could use");
     else if (!*detail)
