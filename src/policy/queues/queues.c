@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "decode/batch_objects.h"
+#include "policy/queues/batch_systems.h"
 #include "policy/queues/queue_plan.h"
 
 static const struct {
@@ -73,10 +74,11 @@ static struct planned_queue *find(const struct queue_plan *plan, enum queue_kind
 }
 
 /* If a queue of the same kind and name was added earlier, the earlier one is kept. */
-static void add(struct queue_plan *plan, const struct manifest *manifest)
+static struct planned_queue *add(struct queue_plan *plan, const struct manifest *manifest)
 {
-    if (find(plan, manifest->kind, manifest->namespace, manifest->name))
-        return;
+    struct planned_queue *earlier = find(plan, manifest->kind, manifest->namespace, manifest->name);
+    if (earlier)
+        return earlier;
     json_t *body = json_loads(catalog_text(plan->decoder->catalog, manifest->body), 0, NULL);
     json_t *spec = json_object_get(body, "spec");
     vec_push(plan->queues, (struct planned_queue){ manifest->kind, manifest->namespace, manifest->name,
@@ -84,6 +86,7 @@ static void add(struct queue_plan *plan, const struct manifest *manifest)
                                                    json_is_object(spec) ? json_incref(spec) : json_object(),
                                                    .assumed = !manifest->body });
     json_decref(body);
+    return &vec_last(plan->queues);
 }
 
 static bool policy_defines(const struct queue_plan *plan, enum queue_kind kind, sym name)
@@ -175,14 +178,6 @@ static void fail_unknown(const struct queue_plan *plan, const struct gang *gang,
     text_release(&known);
 }
 
-bool kueue_is_in_use(const struct trace *trace)
-{
-    EACH (gang, trace->demand.gangs)
-        if (gang->local_queue)
-            return catalog_count(&trace->catalog, KIND_KUEUE_CLUSTER_QUEUE) > 0;
-    return false;
-}
-
 /* Add a queue that no manifest defines.  A recording may lack queues that were created before it began, so
  * there the queue is guessed.  A hand-written scenario that defines some queues must define all of them, so
  * there an unknown queue is an error. */
@@ -196,14 +191,20 @@ static struct planned_queue *assume(struct queue_plan *plan, const struct gang *
     if (!same(text, "default") && !is_absent && defines_any_queue(plan) && !trace_records_pods(plan->trace) &&
         plan->trace->log_events == 0)
         fail_unknown(plan, gang, name);
-    if (!same(text, "default") && !is_absent)
+    if (!same(text, "default") && native == QUEUE_VOLCANO && plan->trace->starts_at_snapshot &&
+        !gang->local_queue && gang_is_for_volcano(catalog, gang))
+        notes_count_unmodelled(
+            &plan->policy->notes, "Queue", text,
+            "Volcano queues that jobs name are not in the snapshot, so those jobs may never "
+            "start; correct the name, add `kubectl get queues.scheduling.volcano.sh -o yaml`");
+    else if (!same(text, "default") && !is_absent)
         notes_count(&plan->policy->notes, NOTE_GUESS, "",
                     "the unknown queue \"%s\" is taken to have weight 1 and no limit; give its manifest "
                     "beside the input or in the policy",
                     text);
-    add(plan, &(struct manifest){ .kind = QUEUE_VOLCANO, .name = name });
-    vec_last(plan->queues).is_absent = is_absent;
-    return &vec_last(plan->queues);
+    struct planned_queue *queue = add(plan, &(struct manifest){ .kind = QUEUE_VOLCANO, .name = name });
+    queue->is_absent = is_absent;
+    return queue;
 }
 
 static sym resolve(struct queue_plan *plan, const struct gang *gang, enum queue_kind native)
@@ -253,25 +254,6 @@ static void warn_of_idle_queues(const struct queue_plan *plan, sym fallback)
                   "default, or annotate jobs with podsim/queue");
 }
 
-/* Volcano's plugin capacity reads keys such as deviceclass/gpu and memory.deviceclass/gpu. */
-static void note_device_limits(const struct queue_plan *plan)
-{
-    const struct catalog *catalog = plan->decoder->catalog;
-    bool has_claims = false;
-    EACH (shape, catalog->shapes)
-        has_claims |= (*shape)->spec->resource_claims.len > 0;
-    EACH (queue, plan->queues) {
-        json_t *limits = json_object_get(queue->spec, "capability");
-        bool limits_devices = false;
-        for (void *each = json_object_iter(limits); each; each = json_object_iter_next(limits, each))
-            limits_devices |= strstr(json_object_iter_key(each), "deviceclass/") != NULL;
-        if (has_claims && limits_devices)
-            notes_count_unmodelled(&plan->policy->notes, "deviceclass", catalog_text(catalog, queue->name),
-                                   "Queues limit devices, which podsim counts against no quota; check those "
-                                   "pods yourself");
-    }
-}
-
 static int by_kind_and_name(const void *left, const void *right, void *catalog)
 {
     const struct planned_queue *a = left;
@@ -295,7 +277,6 @@ struct resolved_queues resolve_queues(const struct component_reading *reading, s
     collect(&plan);
     struct resolved_queues resolved = { .queue_of = resolve_all(&plan, native) };
     warn_of_idle_queues(&plan, fallback);
-    note_device_limits(&plan);
     const struct planned_queue *foreign = find(&plan, QUEUE_CLUSTER, 0, fallback);
     if (!find(&plan, native, 0, fallback) && !(foreign && foreign->used))
         add(&plan, &(struct manifest){ .kind = QUEUE_VOLCANO, .name = fallback });
