@@ -138,6 +138,7 @@ command_tests = \
 	%D%/cli/kueue_cases.test \
 	%D%/cli/kueue_snapshots.test \
 	%D%/cli/lesson.test \
+	%D%/cli/marking.test \
 	%D%/cli/lifecycle.test \
 	%D%/cli/survive.test \
 	%D%/cli/survive_snapshots.test \

@@ -40,6 +40,9 @@ libpodsim_a_SOURCES += \
 	%D%/lesson/frames.c %D%/lesson/frames.h \
 	%D%/lesson/grading.c %D%/lesson/grading.h \
 	%D%/lesson/lesson.c %D%/lesson/lesson.h \
+	%D%/lesson/manifest_changes.c %D%/lesson/manifest_changes.h \
+	%D%/lesson/marking.c %D%/lesson/marking.h \
+	%D%/lesson/rules.c %D%/lesson/rules.h \
 	%D%/size/ample.c %D%/size/ample.h \
 	%D%/size/largest_first.c %D%/size/largest_first.h \
 	%D%/size/lower_bound.c %D%/size/lower_bound.h \

@@ -11,6 +11,7 @@ libpodsim_a_SOURCES += \
 	%D%/lesson/frame_text.c %D%/lesson/frame_text.h \
 	%D%/lesson/lesson.c %D%/lesson/lesson.h \
 	%D%/lesson/lesson_page.c \
+	%D%/lesson/marks.c %D%/lesson/marks.h \
 	%D%/lesson/node_diagram.c %D%/lesson/node_diagram.h \
 	%D%/page/curves.c \
 	%D%/page/drain_tables.c \

@@ -45,14 +45,66 @@ static int test_claim(const struct lesson *lesson, const struct claim *claim, st
     return status ? -1 : 0;
 }
 
+static const struct note *first_omission(const struct lesson_run *lesson_run)
+{
+    const struct trace *trace = lesson_run->trace;
+    const struct notes *lists[] = { &trace->reading_notes, &trace->history_notes, &trace->demand_notes,
+                                    &lesson_run->policy->notes, &lesson_run->run->notes };
+    for (size_t i = 0; i < ARRAY_LEN(lists); i++)
+        EACH (note, *lists[i])
+            if (note_is_omission(note->id))
+                return note;
+    return NULL;
+}
+
+int lesson_mark(const struct exercise_rules *rules, const struct lesson *attempt,
+                const struct variation *variation, struct lesson_run *lesson_run, struct mark *out,
+                struct error *err)
+{
+    bool meets_goal = false;
+    *out = (struct mark){ .result = MARK_NOT_SOLVED };
+    if (test(lesson_run, rules->lesson->goal, &meets_goal, err))
+        return error_place(err, "%s/lesson.yaml: goal", rules->lesson->folder);
+    if (rules_check_files(rules, attempt, &out->reason, err))
+        return -1;
+    if (!out->reason.len)
+        rules_check_run(rules, attempt, variation, lesson_run, &out->reason);
+    if (out->reason.len || !meets_goal)
+        return 0;
+    const struct note *omission = first_omission(lesson_run);
+    out->result = omission ? MARK_CANNOT_TELL : MARK_SOLVED;
+    if (omission)
+        text_format(&out->reason, "%s × %s", count_text((double)omission->count).text, omission->text);
+    return 0;
+}
+
+/* A student's copy is held to the exercise of its original. */
+static int mark_own_work(const struct lesson *lesson, const struct variation *variation,
+                         struct lesson_run *lesson_run, struct mark *out, struct error *err)
+{
+    struct lesson original = { 0 };
+    struct exercise_rules rules = { 0 };
+    int status = (*lesson->original && lesson_load_original(&original, lesson, err)) ||
+                 rules_open(&rules, *lesson->original ? &original : lesson, variation->permissions, err) ||
+                 lesson_mark(&rules, lesson, variation, lesson_run, out, err);
+    if (status == 0 && !same(rules.lesson->goal, lesson->goal)) {
+        out->result = MARK_NOT_SOLVED;
+        text_reset(&out->reason);
+        text_format(&out->reason, "it changes the exercise's goal");
+    }
+    rules_close(&rules);
+    lesson_release(&original);
+    return status ? -1 : 0;
+}
+
 int lesson_grade(const struct lesson *lesson, const struct variation *variation,
                  struct lesson_run *lesson_run, struct grades *out, struct error *err)
 {
     *out = (struct grades){ 0 };
     if (*lesson->answer && evaluate(lesson_run, lesson->answer, &out->answer, err))
         return error_place(err, "%s/lesson.yaml: answer", lesson->folder);
-    if (*lesson->goal && test(lesson_run, lesson->goal, &out->solved, err))
-        return error_place(err, "%s/lesson.yaml: goal", lesson->folder);
+    if (*lesson->goal && mark_own_work(lesson, variation, lesson_run, &out->mark, err))
+        return -1;
     for (size_t i = 0; variation_is_none(variation) && i < lesson->claims.len; i++) {
         vec_push(out->claims, false);
         if (test_claim(lesson, &lesson->claims.at[i], variation->permissions, &out->claims.at[i], err))
@@ -64,6 +116,7 @@ int lesson_grade(const struct lesson *lesson, const struct variation *variation,
 void grades_release(struct grades *grades)
 {
     text_release(&grades->answer);
+    text_release(&grades->mark.reason);
     vec_release(grades->claims);
 }
 

@@ -2,11 +2,24 @@
 #ifndef ANALYSIS_LESSON_GRADING_H
 #define ANALYSIS_LESSON_GRADING_H
 
-#include "analysis/lesson/lesson.h"
+#include "analysis/lesson/rules.h"
+
+enum mark_result { MARK_SOLVED, MARK_NOT_SOLVED, MARK_CANNOT_TELL, MARK_CANNOT_RUN, MARK_RESULTS };
+
+struct mark {
+    enum mark_result result;
+    struct text reason; /* empty if the exercise is solved, or if only its goal is missed */
+};
+
+/* Mark a run of `attempt`.  It solves the exercise if it keeps the rules and meets the goal.  Return 0, or -1
+ * with err set.  The caller releases the reason in both cases. */
+int lesson_mark(const struct exercise_rules *rules, const struct lesson *attempt,
+                const struct variation *variation, struct lesson_run *lesson_run, struct mark *out,
+                struct error *err);
 
 struct grades {
     struct text answer; /* the prediction's answer: a number to two decimals, a name or "never"; or empty */
-    bool solved;        /* the exercise's goal holds */
+    struct mark mark;   /* only if the lesson has an exercise */
     VEC(bool) claims;   /* whether each claim holds; empty if the claims were not checked */
 };
 

@@ -9,6 +9,7 @@
 #include "base/whole_file.h"
 #include "format/documents.h"
 #include "input/load.h"
+#include "policy/extender/extender.h"
 #include "results/store.h"
 
 enum { MOST_NODES_DRAWN = 20, MOST_PODS_DRAWN = 200 };
@@ -18,7 +19,8 @@ static const struct field lesson_fields[] = {
     TEXT("title"), TEXT("policy"), TEXTS("settings"), TEXT("until"), TEXTS("story"), TEXT("question"),
     TEXT("predict"), TEXT("answer"),
     OBJECTS("claims", (FIELDS(TEXT("says"), TEXT("policy"), TEXT("holds"), DROP("")))),
-    TEXT("exercise"), TEXT("goal"), TEXT("solution"), TEXTS("commands"), DROP("")
+    TEXT("exercise"), TEXT("goal"), TEXT("solution"), TEXTS("commands"), TEXT("original"),
+    OBJECT("mayChange", (FIELDS(FLAG("policy"), TEXTS("settings"), TEXTS("objects"), DROP("")))), DROP("")
 };
 /* clang-format on */
 
@@ -65,7 +67,7 @@ static void keep_texts(struct lesson *lesson, struct value document)
     lesson->goal = keep_scalar(lesson, value_at(document, "goal"));
     lesson->solution = keep_scalar(lesson, value_at(document, "solution"));
     lesson->policy = keep_scalar(lesson, value_at(document, "policy"));
-    lesson->policy = *lesson->policy ? lesson->policy : "default";
+    lesson->original = keep_scalar(lesson, value_at(document, "original"));
 }
 
 static int read_lesson(void *context, struct value document, const char *implied_kind, struct error *err)
@@ -82,6 +84,11 @@ static int read_lesson(void *context, struct value document, const char *implied
     lesson->story = keep_list(lesson, value_at(document, "story"));
     lesson->settings = keep_list(lesson, value_at(document, "settings"));
     lesson->commands = keep_list(lesson, value_at(document, "commands"));
+    struct value allowed = value_at(document, "mayChange");
+    lesson->may_change = (struct allowed_changes){
+        value_exists(allowed), same(keep_scalar(lesson, value_at(allowed, "policy")), "true"),
+        keep_list(lesson, value_at(allowed, "settings")), keep_list(lesson, value_at(allowed, "objects"))
+    };
     EACH_CHILD (claim, value_at(document, "claims")) {
         vec_push(lesson->claims, (struct claim){ keep_scalar(lesson, value_at(claim.value, "says")),
                                                  keep_scalar(lesson, value_at(claim.value, "policy")),
@@ -135,12 +142,23 @@ static int find(struct lesson *lesson, const char *typed, struct error *err)
     return 0;
 }
 
+static struct lesson_file file_of(struct lesson *lesson, const char *name)
+{
+    const char *path = path_in(&lesson->arena, lesson->folder, name);
+    return (struct lesson_file){ path, lesson->number ? embedded_text(path) : NULL };
+}
+
 static int read_folder(struct lesson *lesson, struct error *err)
 {
+    struct lesson_file usage = file_of(lesson, "usage.csv");
+    if (lesson->number ? usage.text != NULL : access(usage.path, F_OK) == 0)
+        lesson->usage = usage;
+    lesson->scenario = file_of(lesson, "scenario.yaml");
     const char *path = path_in(&lesson->arena, lesson->folder, "lesson.yaml");
     if (lesson->number ? documents_read_text(path, embedded_text(path), read_lesson, lesson, err)
                        : documents_read_file(path, read_lesson, lesson, err))
         return -1;
+    lesson->policy = *lesson->policy ? lesson->policy : "default";
     return *lesson->title
                ? 0
                : error_set(err, "%s: the lesson has no title; add one, as podsim-lesson(1) shows", path);
@@ -150,6 +168,7 @@ static void begin(struct lesson *lesson, text_list inputs)
 {
     *lesson = (struct lesson){ .inputs = inputs, .until = NEVER };
     keep_texts(lesson, (struct value){ 0 });
+    lesson->policy = "default";
 }
 
 int lesson_load(struct lesson *lesson, text_list inputs, struct error *err)
@@ -167,6 +186,104 @@ int lesson_load_bundled(struct lesson *lesson, const char *name, struct error *e
     return read_folder(lesson, err);
 }
 
+int lesson_load_original(struct lesson *lesson, const struct lesson *copy, struct error *err)
+{
+    struct suggestion nearest = { 0 };
+    begin(lesson, copy->inputs);
+    if (find_bundled(lesson, copy->original, &nearest))
+        return read_folder(lesson, err);
+    return error_set(err, "%s/lesson.yaml: original: \"%s\" is not a bundled lesson; %sor delete the line",
+                     copy->folder, copy->original,
+                     *suggestion_text(&nearest).text ? suggestion_text(&nearest).text : "name one, ");
+}
+
+/* Return 1 if the current folder has the file, 0 if not, or -1 with err set.  A link could lead to another
+ * student's work. */
+static int is_submitted(const char *name, struct error *err)
+{
+    struct stat status;
+    if (strchr(name, '/'))
+        return error_set(err, "%s is not beside lesson.yaml; put the file there, and give only its name",
+                         name);
+    if (lstat(name, &status))
+        return 0;
+    return S_ISREG(status.st_mode) ? 1
+                                   : error_set(err, "%s is not a plain file; submit the file itself", name);
+}
+
+static int take_file(struct lesson *lesson, struct lesson_file *file, const char *name,
+                     struct lesson_file given, const char *exercise_folder, struct error *err)
+{
+    int found = is_submitted(name, err);
+    if (found > 0)
+        *file = (struct lesson_file){ same(name, "-") ? "./-" : name, NULL };
+    else if (given.text || !given.path)
+        *file = given;
+    else
+        *file = (struct lesson_file){ path_in(&lesson->arena, exercise_folder, name), NULL };
+    return found;
+}
+
+static bool lists_part(const char *spec, const char *part)
+{
+    size_t size = strlen(part);
+    for (const char *at = spec; at; at = strchr(at, ','), at += at != NULL)
+        if (strcspn(at, ",") == size && !strncmp(at, part, size))
+            return true;
+    return false;
+}
+
+/* A file of the policy is the student's own, or else one that the exercise's policy names. */
+static int locate_policy(struct lesson *lesson, const struct lesson *exercise, const char *exercise_folder,
+                         bool has_own_files, struct error *err)
+{
+    struct text spec = { 0 };
+    const char *parts = *lesson->policy ? lesson->policy : exercise->policy;
+    int found = 0;
+    for (char *rest = arena_copy(&lesson->arena, parts, strlen(parts)); rest && found >= 0;) {
+        const char *part = strsep(&rest, ",");
+        bool is_file = !policy_bundled_text(part) && (!strchr(part, '=') || access(part, F_OK) == 0);
+        bool is_given = is_file && lists_part(exercise->policy, part);
+        found = is_file && has_own_files && !(is_given && strchr(part, '/')) ? is_submitted(part, err) : 0;
+        if (is_given && !found && *part != '/')
+            part = path_in(&lesson->arena, exercise_folder, part);
+        text_format(&spec, "%s%s", part, rest ? "," : "");
+    }
+    lesson->policy = keep(&lesson->arena, text_string(&spec));
+    text_release(&spec);
+    return found < 0 ? -1 : 0;
+}
+
+static text_list joined(struct arena *arena, text_list first, text_list second)
+{
+    const char **texts = ARENA_NEW(arena, const char *, first.len + second.len);
+    for (size_t i = 0; i < first.len + second.len; i++)
+        texts[i] = i < first.len ? first.at[i] : second.at[i - first.len];
+    return (text_list){ texts, first.len + second.len };
+}
+
+int lesson_load_submission(struct lesson *lesson, const char *scenario, const struct lesson *exercise,
+                           const char *exercise_folder, struct error *err)
+{
+    begin(lesson, (text_list){ &lesson->scenario.path, 1 });
+    lesson->policy = "";
+    int has_scenario = take_file(lesson, &lesson->scenario, scenario ? scenario : "scenario.yaml",
+                                 exercise->scenario, exercise_folder, err);
+    int has_choices = scenario || has_scenario < 0 ? 0 : is_submitted("lesson.yaml", err);
+    if (has_scenario < 0 || has_choices < 0 ||
+        (has_choices && documents_read_file("lesson.yaml", read_lesson, lesson, err)))
+        return -1;
+    if (!has_scenario && !has_choices)
+        return error_set(err,
+                         "it has neither scenario.yaml nor lesson.yaml; put them at the top of the folder");
+    lesson->usage = exercise->usage;
+    if (exercise->usage.path && !exercise->usage.text)
+        lesson->usage.path = path_in(&lesson->arena, exercise_folder, "usage.csv");
+    lesson->settings = joined(&lesson->arena, exercise->settings, lesson->settings);
+    lesson->until = lesson->until == NEVER ? exercise->until : lesson->until;
+    return locate_policy(lesson, exercise, exercise_folder, !scenario, err);
+}
+
 void lesson_release(struct lesson *lesson)
 {
     vec_release(lesson->claims);
@@ -175,32 +292,54 @@ void lesson_release(struct lesson *lesson)
 
 int lesson_copy(const struct lesson *lesson, const char *folder, struct error *err)
 {
-    static const char *const files[] = { "scenario.yaml", "lesson.yaml" };
+    static const char *const files[] = { "scenario.yaml", "usage.csv", "lesson.yaml" };
     if (mkdir(folder, 0777))
         return error_set(err, "%s: the folder cannot be made: %s; name a new one", folder, strerror(errno));
     struct arena arena = { 0 };
     int status = 0;
     for (size_t i = 0; i < ARRAY_LEN(files) && status == 0; i++) {
         const char *path = path_in(&arena, folder, files[i]);
+        const char *text = embedded_text(path_in(&arena, lesson->folder, files[i]));
+        if (!text)
+            continue;
         FILE *file = whole_file_open(path, err);
         if (file)
-            fputs(embedded_text(path_in(&arena, lesson->folder, files[i])), file);
+            fputs(text, file);
+        if (file && same(files[i], "lesson.yaml"))
+            fprintf(file,
+                    "# --check compares this copy with its original. To write your own lesson, delete this.\n"
+                    "original: %s\n",
+                    lesson->name);
         status = file ? whole_file_close(file, path, err) : -1;
     }
     arena_release(&arena);
     return status;
 }
 
-static struct trace *load_scenario(const struct lesson *lesson, usec until, struct arena *arena,
-                                   struct error *err)
+static struct trace *load_file(struct lesson_file file, const struct load_options *options, struct error *err)
+{
+    return file.text ? trace_load_bytes(file.path, file.text, strlen(file.text), options, err)
+                     : trace_load_with(&file.path, 1, options, err);
+}
+
+static struct trace *load_scenario(const struct lesson *lesson, usec until, struct error *err)
 {
     struct load_options options = { .until = until };
-    if (!lesson->folder)
+    if (!lesson->scenario.path)
         return trace_load_with(lesson->inputs.at, lesson->inputs.len, &options, err);
-    const char *path = path_in(arena, lesson->folder, "scenario.yaml");
-    return lesson->number
-               ? trace_load_bytes(path, embedded_text(path), strlen(embedded_text(path)), &options, err)
-               : trace_load_with(&path, 1, &options, err);
+    struct trace *scenario = load_file(lesson->scenario, &options, err);
+    if (!scenario || !lesson->usage.path)
+        return scenario;
+    struct trace *usage = load_file(lesson->usage, &options, err);
+    struct trace *whole = NULL;
+    if (usage) {
+        copy_writes(scenario->writes.at, scenario->writes.len, &scenario->catalog, usage);
+        notes_merge(&usage->reading_notes, &scenario->reading_notes);
+        whole = trace_of_writes(usage, usage->writes.at, usage->writes.len, &options, err);
+    }
+    trace_destroy(usage);
+    trace_destroy(scenario);
+    return whole;
 }
 
 /* A policy file that a lesson names is looked for in the lesson's folder first. */
@@ -265,12 +404,14 @@ int lesson_execute(const struct lesson *lesson, const struct variation *variatio
     struct arena arena = { 0 };
     usec until = variation->until != NEVER ? variation->until : lesson->until;
     *out = (struct lesson_run){ .policy_name = variation->policy ? variation->policy : lesson->policy,
-                                .trace = load_scenario(lesson, until, &arena, err) };
+                                .trace = load_scenario(lesson, until, err) };
     if (out->trace)
         out->policy = load_policy(lesson, variation, out->trace, &arena, err);
     arena_release(&arena);
     if (!out->trace || !out->policy)
         return -1;
+    if (variation->offline && policy_component(out->policy, &extender_component))
+        return error_set(err, "the policy has an extender, and marking calls no server; leave it out");
     plugins_warn_of_unused(&out->policy, 1);
     return run_and_store(out, until, err) ? error_place(err, "%s", lesson->inputs.at[0]) : 0;
 }

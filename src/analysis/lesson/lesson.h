@@ -21,6 +21,18 @@ struct claim {
     const char *holds;  /* SQL */
 };
 
+struct lesson_file {
+    const char *path; /* NULL if the lesson has no such file */
+    const char *text; /* NULL unless the file is compiled into podsim */
+};
+
+/* lesson.yaml's mayChange.  If it is stated, the exercise fixes all that it does not list. */
+struct allowed_changes {
+    bool stated, policy;
+    text_list settings; /* shell patterns for keys */
+    text_list objects;  /* "KIND[/NAME] [FIELD]", also with patterns */
+};
+
 /* A text that lesson.yaml lacks is "".  A bare scenario is a trace without a lesson.yaml, so all of its texts
  * are "". */
 struct lesson {
@@ -36,6 +48,9 @@ struct lesson {
     const char *policy;
     text_list settings;
     usec until;
+    struct lesson_file scenario, usage;
+    struct allowed_changes may_change;
+    const char *original; /* the bundled lesson that this is a student's copy of */
 };
 
 /* `inputs` is a lesson's folder, a bundled lesson's name or number, or the files of any trace.  It must
@@ -45,6 +60,15 @@ int lesson_load(struct lesson *lesson, text_list inputs, struct error *err);
 /* Load a bundled lesson by a name from BUNDLED_LESSONS, even if a folder of that name exists.  The lesson's
  * `inputs` is empty. */
 int lesson_load_bundled(struct lesson *lesson, const char *name, struct error *err);
+
+/* Load the bundled lesson that `copy` names as its original. */
+int lesson_load_original(struct lesson *lesson, const struct lesson *copy, struct error *err);
+
+/* Load a student's work on `exercise`.  `scenario` names a file of the current folder that is the whole
+ * submission; if it is NULL, the current folder is the submission.  What the submission lacks comes from the
+ * exercise, whose files are in the absolute `exercise_folder` unless it is bundled. */
+int lesson_load_submission(struct lesson *lesson, const char *scenario, const struct lesson *exercise,
+                           const char *exercise_folder, struct error *err);
 
 void lesson_release(struct lesson *lesson);
 
@@ -58,6 +82,7 @@ struct variation {
     struct permissions permissions;
     usec until;     /* NEVER for the lesson's */
     bool realistic; /* do not add the policy `ideal` */
+    bool offline;   /* refuse a policy that would call an extender */
 };
 
 /* One run of a lesson, both as a `struct run` and as an in-memory results database. */

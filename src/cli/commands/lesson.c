@@ -4,6 +4,7 @@
 #include "cli/loaded_inputs.h"
 #include "cli/output_file.h"
 #include "report/lesson/lesson.h"
+#include "report/lesson/marks.h"
 #include "report/render/document.h"
 #include "report/render/escape.h"
 #include "report/render/format.h"
@@ -65,6 +66,7 @@ static void print_exercise(const struct lesson *lesson)
         return;
     putchar('\n');
     print_prose(stdout, "Exercise", lesson->exercise);
+    print_allowed_changes(stdout, lesson);
     putchar('\n');
     suggest("Next", typed, "--check", "with your own -p or --set");
     if (lesson->number)
@@ -151,7 +153,7 @@ static void print_for_terminal(const struct invocation *call, const struct lesso
     print_lesson_outcome(view);
     if (flag_given(call, "check")) {
         putchar('\n');
-        print_prose(stdout, view->grades->solved ? "Solved" : "Not yet", lesson->exercise);
+        print_own_mark(stdout, lesson, &view->grades->mark);
         return;
     }
     print_lesson_conclusions(view);
@@ -176,7 +178,10 @@ static int show(struct invocation *call, const struct lesson_view *view)
         print_for_terminal(call, view, is_right);
     if (page && !same(page, "-") && !flag_given(call, "json"))
         print_labelled(stdout, "Page", "%s", page);
-    return is_right && (!flag_given(call, "check") || view->grades->solved) ? EXIT_DONE : EXIT_CONDITION;
+    enum mark_result result = flag_given(call, "check") ? view->grades->mark.result : MARK_SOLVED;
+    if (!is_right || result == MARK_NOT_SOLVED)
+        return EXIT_CONDITION;
+    return result == MARK_SOLVED ? EXIT_DONE : EXIT_CANNOT_TELL;
 }
 
 static bool wants_colour(void)
@@ -193,7 +198,8 @@ static int play(struct invocation *call, const struct lesson *lesson)
                                    { overrides->at, overrides->len },
                                    grants_of(call),
                                    NEVER,
-                                   flag_given(call, "realistic") };
+                                   flag_given(call, "realistic"),
+                                   false };
     if (check_one_policy(call) || flag_duration(call, "until", &variation.until))
         return -1;
     struct lesson_run lesson_run;
@@ -216,17 +222,48 @@ static int play(struct invocation *call, const struct lesson *lesson)
     return status;
 }
 
+static int mark_class(struct invocation *call, const struct lesson *lesson)
+{
+    const char *format = flag_text(call, "format", flag_given(call, "json") ? "json" : "text");
+    for (const struct flag *flag = call->command->flags; flag->name; flag++)
+        if (flag_given(call, flag->name) && !is_one_of(flag->name, "mark format json check plugin"))
+            return error_set(&call->err, "--mark runs each submission as it is written; leave out --%s",
+                             flag->name);
+    if (flag_values(call, "mark")->len > 1)
+        return error_set(&call->err, "--mark takes one folder; put every submission in it");
+    if (!is_one_of(format, "text csv json"))
+        return error_set(&call->err, "--format: \"%s\" is not a format; write text, csv or json", format);
+    if (flag_given(call, "json") && !same(format, "json"))
+        return error_set(&call->err, "--json and --format ask for different things; keep one");
+    struct marks marks;
+    int status = mark_submissions(lesson, flag_text(call, "mark", ""), grants_of(call), &marks, &call->err);
+    if (status == 0 && same(format, "text"))
+        print_marks(stdout, lesson, &marks);
+    else if (status == 0)
+        (same(format, "csv") ? print_marks_csv : print_marks_json)(stdout, &marks);
+    if (status == 0 && flag_given(call, "check") && marks.counts[MARK_SOLVED] < marks.rows.len)
+        status = marks.counts[MARK_NOT_SOLVED] || marks.counts[MARK_CANNOT_RUN] ? EXIT_CONDITION
+                                                                                : EXIT_CANNOT_TELL;
+    marks_release(&marks);
+    return status;
+}
+
 static int run_loaded_lesson(struct invocation *call, const struct lesson *lesson)
 {
     const struct {
         const char *flag, *part, *text;
     } needs[] = { { "answer", "prediction", lesson->predict },
                   { "check", "exercise", lesson->exercise },
+                  { "mark", "exercise", lesson->exercise },
                   { "solution", "solution", lesson->solution } };
     for (size_t i = 0; i < ARRAY_LEN(needs); i++)
         if (flag_given(call, needs[i].flag) && !*needs[i].text)
             return error_set(&call->err, "%s has no %s; leave out --%s, or name a lesson or its folder",
                              lesson->inputs.at[0], needs[i].part, needs[i].flag);
+    if (flag_given(call, "mark"))
+        return mark_class(call, lesson);
+    if (flag_given(call, "format"))
+        return error_set(&call->err, "--format is for the table of --mark; leave it out, or give --json");
     if (flag_given(call, "copy"))
         return copy_out(call, lesson, flag_text(call, "copy", ""));
     if (!flag_given(call, "solution"))
@@ -260,8 +297,10 @@ const struct command lesson_command = {
             { "check", 0, NULL, "exit with 1 unless the exercise is solved" },
             { "solution", 0, NULL, "print one way to solve the exercise" },
             { "copy", 0, "FOLDER", "copy the lesson's files out, to edit them" },
+            { "mark", 0, "FOLDER", "mark each submission in the folder against this lesson's exercise" },
+            { "format", 0, "FORMAT", "for --mark: text, csv or json (default: text)" },
             { "html", 0, "FILE", "write an HTML page that shows one step at a time" },
-            { "json", 0, NULL, "print the list, or the answer, claims and steps, as JSON" },
+            { "json", 0, NULL, "print the list, the marks, or the answer, claims and steps, as JSON" },
             POLICY_FLAGS,
             { "until", 0, "DURATION", "simulate exactly this much time" },
             { "realistic", 0, NULL, "use a replay's timing assumptions and random tie-breaking" },
@@ -271,6 +310,7 @@ const struct command lesson_command = {
                 "  podsim lesson packing\n"
                 "  podsim lesson packing --step\n"
                 "  podsim lesson deadlock -p gang --check\n"
+                "  podsim lesson fragmentation --mark submissions --format csv\n"
                 "  podsim lesson scenario.yaml -p binpack --html steps.html\n",
     .run = run_lesson,
 };

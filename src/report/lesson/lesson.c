@@ -186,10 +186,12 @@ void print_lesson_json(const struct lesson_view *view)
     EACH (step, view->narration->frames.list)
         json_array_append_new(frames, step_json(view->narration, *step));
     print_json(view->terminal.out,
-               json_pack("{so so so so so so}", "title", json_text(lesson_title(lesson)), "policy",
+               json_pack("{so so so so so so so}", "title", json_text(lesson_title(lesson)), "policy",
                          json_text(view->narration->lesson_run->policy_name), "answer",
                          *lesson->answer ? json_text(text_string(&grades->answer)) : json_null(), "solved",
-                         *lesson->goal ? json_boolean(grades->solved) : json_null(), "claims", claims,
-                         "steps", frames),
+                         *lesson->goal ? json_boolean(grades->mark.result == MARK_SOLVED) : json_null(),
+                         "reason",
+                         grades->mark.reason.len ? json_text(text_string(&grades->mark.reason)) : json_null(),
+                         "claims", claims, "steps", frames),
                true);
 }

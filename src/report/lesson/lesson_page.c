@@ -3,6 +3,7 @@
  * Every step is written out whole; reports/page/steps.js only chooses the one that shows. */
 #include "report/lesson/arrivals.h"
 #include "report/lesson/lesson.h"
+#include "report/lesson/marks.h"
 #include "report/render/capture.h"
 #include "report/render/document.h"
 #include "report/render/escape.h"
@@ -162,6 +163,11 @@ static void write_conclusions(struct document *document, const struct lesson_vie
     }
     if (*view->lesson->exercise)
         document_paragraph(document, COLOUR_FIRST_RUN, "Exercise", "%s", view->lesson->exercise);
+    struct text allowed = { 0 };
+    allowed_changes_text(view->lesson, &allowed);
+    if (allowed.len)
+        document_paragraph(document, COLOUR_NONE, "May change", "%s", text_string(&allowed));
+    text_release(&allowed);
     struct capture capture;
     struct lesson_run *lesson_run = view->narration->lesson_run;
     print_stored_notes(capture_open(&capture), &lesson_run->database, lesson_run->run_id);

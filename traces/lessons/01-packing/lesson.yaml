@@ -17,6 +17,7 @@ claims:
   policy: binpack
   holds: SELECT count(*) = 2 AND max(n) = 3 FROM (SELECT count(*) AS n FROM pods GROUP BY node)
 exercise: Run all four pods and leave a node empty, by choosing a policy with -p. `podsim policies` lists them.
+mayChange: {policy: true}
 goal: SELECT count(node) = 4 AND count(DISTINCT node) <= 2 AND (SELECT value FROM summary WHERE metric = 'nodes') = 3
   FROM pods
 solution: The policy binpack uses the scoring strategy MostAllocated. The default policy uses LeastAllocated.

@@ -20,6 +20,7 @@ claims:
   holds: SELECT count(*) = 5 AND count(replaces) = 0 AND sum(outcome = 'evicted') = 2 FROM pods
 exercise: Copy the lesson. Let urgent keep the highest priority, and change its PriorityClass so that it evicts no pod.
   How long does urgent then wait?
+mayChange: {objects: [PriorityClass/top]}
 goal: SELECT count(*) = 5 AND min(outcome = 'succeeded') AND (SELECT value FROM summary WHERE metric = 'nodes') = 2
   AND (SELECT priority FROM pods WHERE name = 'urgent') > max(priority) FILTER (WHERE name <> 'urgent') FROM pods
 solution: With a preemptionPolicy of Never, a priority only puts a pod at the front of the queue.

@@ -17,6 +17,7 @@ claims:
     FROM (SELECT * FROM pods ORDER BY created_s)
 exercise: Find a value for --set tiers.ageing=DURATION with which thesis is placed by 100 s, and rush-2 and rush-3 are
   not delayed.
+mayChange: {settings: [tiers.ageing]}
 goal: SELECT max(scheduled_s) FILTER (WHERE name = 'thesis') <= 100
   AND max(scheduled_s) FILTER (WHERE name = 'rush-2') < 30.01 AND max(scheduled_s) FILTER (WHERE name = 'rush-3') < 60.01
   FROM pods

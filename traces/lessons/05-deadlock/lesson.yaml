@@ -21,6 +21,7 @@ claims:
     AND (SELECT max(requested / allocatable) < 0.76 FROM utilisation WHERE resource = 'cpu') FROM pods
 exercise: Make both gangs finish on these nodes, by choosing a policy with -p. Then use --step to see how that policy
   does it.
+mayChange: {policy: true}
 goal: SELECT sum(outcome = 'succeeded') = 6 AND (SELECT value FROM summary WHERE metric = 'gangs') = 2
   AND (SELECT max(allocatable) <= 8.001 FROM utilisation WHERE resource = 'cpu') FROM pods
 solution: The policies gang (Volcano) and coscheduling both wait until the whole gang has room before they bind any of

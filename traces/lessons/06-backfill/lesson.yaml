@@ -20,8 +20,9 @@ claims:
   policy: default
   holds: SELECT round(w.scheduled_s) = 90 AND s.pending_s < 0.01 FROM pods s, pods w
     WHERE s.name = 'slow' AND w.name = 'wide'
-exercise: The job wary would have fitted too. Copy the lesson, and change one thing about wary so that it starts before
+exercise: The job wary would have fitted too. Copy the lesson, and change what wary declares so that it starts before
   wide, without delaying wide.
+mayChange: {objects: [Pod/wary metadata.annotations.podsim/estimate]}
 goal: SELECT v.scheduled_s < w.scheduled_s AND w.scheduled_s < 60.01 AND v.created_s > w.created_s
   FROM pods v, pods w WHERE v.name = 'wary' AND w.name = 'wide'
 solution: Backfill rewards an accurate estimate. The job wary needs 10 s, but its estimate is 300 s.

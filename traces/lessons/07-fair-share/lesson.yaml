@@ -20,6 +20,7 @@ claims:
   holds: SELECT round(max(finished_s)) = 180 FROM jobs
 exercise: The job lab must finish by 120 s. Find a weight for --set queues.lab.weight=N that meets this deadline, and
   still lets ads start two pods at 0 s.
+mayChange: {settings: [queues.lab.weight]}
 goal: SELECT finished_s < 120.1 AND (SELECT sum(job = 'ads' AND scheduled_s < 1) >= 2 FROM pods)
   FROM jobs WHERE name = 'lab'
 solution: To run its twelve pods in two rounds, lab needs six of the eight CPUs. It therefore needs three times the

@@ -20,6 +20,7 @@ claims:
   holds: SELECT group_concat(outcome) = 'running,pending' FROM (SELECT outcome FROM pods ORDER BY name)
 exercise: Leave the bug in, and have till placed within 5 s of its arrival. `podsim policies --settings` lists the
   mitigations, whose names start with cures. Turn one on with --set.
+mayChange: {settings: [cures.*]}
 goal: SELECT scheduled_s - created_s <= 5.01 AND (SELECT value = 'true' FROM settings WHERE key = 'faults.missNodeChanges')
   FROM pods WHERE name = 'till'
 solution: A shorter resync interval limits the delay, but reads every node more often. Refreshing the cache whenever a

@@ -18,6 +18,7 @@ claims:
   policy: binpack
   holds: SELECT count(node) = 12 AND round(max(scheduled_s), 2) = 4 FROM pods
 exercise: Keep the burst at 4. Find the lowest rate for --set scheduler.qps=N that binds every pod within 1 s.
+mayChange: {settings: [scheduler.qps]}
 goal: SELECT count(node) = 12 AND max(scheduled_s) BETWEEN 0.99 AND 1.001
   AND (SELECT value = '4' FROM settings WHERE key = 'scheduler.burst') FROM pods
 solution: The burst covers four pods. The other eight pods need eight more tokens within that second.
