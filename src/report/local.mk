@@ -8,6 +8,7 @@ libpodsim_a_SOURCES += \
 	%D%/fit/sentences.c %D%/fit/sentences.h \
 	%D%/fit/verdict.c %D%/fit/verdict.h \
 	%D%/lesson/arrivals.c %D%/lesson/arrivals.h \
+	%D%/lesson/cluster_facts.c %D%/lesson/cluster_facts.h \
 	%D%/lesson/frame_text.c %D%/lesson/frame_text.h \
 	%D%/lesson/lesson.c %D%/lesson/lesson.h \
 	%D%/lesson/lesson_page.c \

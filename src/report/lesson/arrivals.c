@@ -1,6 +1,9 @@
 #include "report/lesson/arrivals.h"
 
+#include "report/lesson/cluster_facts.h"
 #include "report/lesson/frame_text.h"
+
+enum { MOST_LOADS = 10 };
 
 static struct text *add_arrival(arrival_list *arrivals, usec time)
 {
@@ -26,6 +29,8 @@ static void describe_work(const struct trace *trace, const struct shape *shape, 
         text_format(out, ", runs for %s", frame_time_text(run_time).text);
     if (shape->priority)
         text_format(out, "; priority %d", shape->priority);
+    EACH (claim, shape->spec->resource_claims)
+        text_format(out, "; claims %s", catalog_text(catalog, claim->claim ? claim->claim : claim->template));
     if (gang_id == NONE)
         return;
     const struct gang *gang = &trace->demand.gangs.at[gang_id];
@@ -81,24 +86,58 @@ static int in_order(const void *left, const void *right)
     return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->order, b->order);
 }
 
+/* These come from the demand, since what an autoscaler does to the nodes may be the answer. */
+static void add_node_changes(arrival_list *arrivals, const struct trace *trace)
+{
+    index_vec present = { 0 };
+    EACH (step, trace->demand.steps) {
+        const struct object *node = step_node(step);
+        bool was_present = node && index_vec_remove(&present, node->id);
+        if (node && step->type == STEP_PUT)
+            vec_push(present, node->id);
+        if (step->type != STEP_DRAIN && (!node || step->time <= 0 || step->by_autoscaler))
+            continue;
+        struct text *line = add_arrival(arrivals, step->time);
+        text_format(line, "%s ", catalog_node_name(&trace->catalog, node ? node->id : step->subject));
+        if (step->type == STEP_PUT) {
+            text_format(line, was_present ? "changes to: " : "joins: ");
+            describe_node(&trace->catalog, node, line);
+        } else {
+            text_format(line, node ? "leaves" : "is cordoned, and its drain begins");
+        }
+    }
+    vec_release(present);
+}
+
+static void add_loads(arrival_list *arrivals, const struct trace *trace)
+{
+    EACH (series, trace->usage.series) {
+        for (size_t i = 0; i < MIN(series->samples.len, (size_t)MOST_LOADS); i++) {
+            const struct usage_sample *sample = &series->samples.at[i];
+            struct text *line = add_arrival(arrivals, MAX(sample->time, 0));
+            const char *separator = "";
+            text_format(line, "the load on %s is", catalog_text(&trace->catalog, series->workload));
+            for (uint32_t resource = 0; resource < USAGE_RESOURCES; resource++) {
+                if (sample->amounts[resource] == USAGE_UNKNOWN)
+                    continue;
+                text_format(line, "%s %s %s", separator,
+                            quantity_text(resource, (double)sample->amounts[resource]).text,
+                            catalog_resource_name(&trace->catalog, resource));
+                separator = " and";
+            }
+            if (i + 1 == MOST_LOADS && series->samples.len > MOST_LOADS)
+                text_format(line, "; its %zu later changes are not listed", series->samples.len - MOST_LOADS);
+        }
+    }
+}
+
 arrival_list arrivals_of(const struct frames *frames)
 {
     arrival_list arrivals = { 0 };
-    EACH (each, frames->list) {
-        const struct frame_event *first = each->at;
-        if (!is_node_event(first->kind) || first->time <= 0)
-            continue;
-        struct text *line = add_arrival(&arrivals, first->time);
-        frame_headline(frames, *each, line);
-        if (first->kind == FRAME_NODE_JOINS)
-            text_format(line, ", with %s %s",
-                        quantity_text(frames->resource,
-                                      (double)amount_of(first->node->node->allocatable, frames->resource))
-                            .text,
-                        catalog_resource_name(frames->run->catalog, frames->resource));
-    }
+    add_node_changes(&arrivals, frames->run->trace);
     add_bare_pods(&arrivals, frames->run->trace);
     add_workloads(&arrivals, frames->run->trace);
+    add_loads(&arrivals, frames->run->trace);
     vec_sort(arrivals, in_order);
     return arrivals;
 }

@@ -1,4 +1,4 @@
-/* arrivals.h - the nodes and pods that arrive in a scenario, without revealing what the policy does
+/* arrivals.h - the nodes, pods and load that arrive in a scenario, without revealing what the policy does
  * with them */
 #ifndef REPORT_LESSON_ARRIVALS_H
 #define REPORT_LESSON_ARRIVALS_H

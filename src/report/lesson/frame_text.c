@@ -1,5 +1,6 @@
 #include "report/lesson/frame_text.h"
 
+#include "report/lesson/cluster_facts.h"
 #include "report/text/explanation.h"
 
 enum { MOST_NAMED = 4 };
@@ -222,9 +223,12 @@ bool print_frame_reasons(FILE *out, struct narration *narration, frame step)
         return print_wait(out, narration, step.at);
     if (step.at->kind == FRAME_POD_EVICTED)
         print_eviction(out, run, &run->pods.at[step.at->subject]);
-    for (size_t i = 0; step.at->kind == FRAME_NODE_CHANGES && i < step.len; i++)
-        print_labelled(out, i ? "" : "Now", "%s%s", step.at[i].node->node->unschedulable ? "cordoned; " : "",
-                       catalog_text(run->catalog, step.at[i].node->labels->text));
+    for (size_t i = 0; step.at->kind == FRAME_NODE_CHANGES && i < step.len; i++) {
+        struct text node = { 0 };
+        describe_node(run->catalog, step.at[i].node, &node);
+        print_labelled(out, i ? "" : "Now", "%s", text_string(&node));
+        text_release(&node);
+    }
     return false;
 }
 

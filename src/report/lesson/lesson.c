@@ -1,6 +1,7 @@
 #include "report/lesson/lesson.h"
 
 #include "report/lesson/arrivals.h"
+#include "report/lesson/cluster_facts.h"
 #include "report/render/capture.h"
 #include "report/render/escape.h"
 #include "report/render/format.h"
@@ -63,6 +64,12 @@ void print_lesson_opening(const struct lesson_view *view)
     const struct frames *frames = &view->narration->frames;
     EACH (paragraph, view->lesson->story)
         print_paragraph(out, "", *paragraph);
+    cluster_facts facts = cluster_facts_of(frames);
+    fputc('\n', out);
+    EACH (fact, facts)
+        print_labelled(out, fact == facts.at ? "Cluster" : "", "%s: %s", text_string(&fact->subject),
+                       text_string(&fact->text));
+    cluster_facts_release(&facts);
     struct node_diagram node_diagram = opening_node_diagram(frames);
     fputs("\nNodes\n", out);
     print_node_diagram(view->terminal, frames, &node_diagram);

@@ -17,7 +17,7 @@ struct lesson_view {
 /* The title, and the policy and conditions of the run. */
 void print_lesson_heading(const struct lesson_view *view);
 
-/* The story, the nodes, what arrives and the questions: nothing that gives the answer away. */
+/* The story, the cluster, what arrives and the questions: nothing that gives the answer away. */
 void print_lesson_opening(const struct lesson_view *view);
 
 /* `node_diagram` must show the cluster after the previous step.  It is advanced by this one. */

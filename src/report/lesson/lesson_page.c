@@ -2,6 +2,7 @@
  *
  * Every step is written out whole; reports/page/steps.js only chooses the one that shows. */
 #include "report/lesson/arrivals.h"
+#include "report/lesson/cluster_facts.h"
 #include "report/lesson/lesson.h"
 #include "report/lesson/marks.h"
 #include "report/render/capture.h"
@@ -125,6 +126,20 @@ static void put_timeline(FILE *out, const struct frames *frames)
             some_idle ? " <i class=\"idle\"></i>placed, but idle until its gang is complete" : "");
 }
 
+static void write_cluster(struct document *document, const struct frames *frames)
+{
+    struct table table = { 0 };
+    cluster_facts facts = cluster_facts_of(frames);
+    table_heading(&table, "The cluster", false);
+    table_heading(&table, "At the start", false);
+    EACH (fact, facts) {
+        table_add(&table, "%s", text_string(&fact->subject));
+        table_add(&table, "%s", text_string(&fact->text));
+    }
+    cluster_facts_release(&facts);
+    document_table(document, NULL, &table, TABLE_SHOWN);
+}
+
 static void write_opening(struct document *document, const struct lesson_view *view)
 {
     const struct lesson *lesson = view->lesson;
@@ -132,9 +147,10 @@ static void write_opening(struct document *document, const struct lesson_view *v
     document_section(document, "story", "The scenario", NULL);
     EACH (paragraph, lesson->story)
         document_paragraph(document, COLOUR_NONE, NULL, "%s", *paragraph);
+    write_cluster(document, &view->narration->frames);
     arrival_list arrivals = arrivals_of(&view->narration->frames);
     table_heading(&table, "At", true);
-    table_heading(&table, "What arrives", false);
+    table_heading(&table, "What happens", false);
     EACH (arrival, arrivals) {
         table_add(&table, "%s", frame_time_text(arrival->time).text);
         table_add(&table, "%s", text_string(&arrival->text));
