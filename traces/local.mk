@@ -8,7 +8,12 @@ lessons = \
 	%D%/lessons/07-fair-share/lesson.yaml %D%/lessons/07-fair-share/scenario.yaml \
 	%D%/lessons/08-descheduling-loop/lesson.yaml %D%/lessons/08-descheduling-loop/scenario.yaml \
 	%D%/lessons/09-stale-cache/lesson.yaml %D%/lessons/09-stale-cache/scenario.yaml \
-	%D%/lessons/10-request-limits/lesson.yaml %D%/lessons/10-request-limits/scenario.yaml
+	%D%/lessons/10-request-limits/lesson.yaml %D%/lessons/10-request-limits/scenario.yaml \
+	%D%/lessons/11-zone-outage/lesson.yaml %D%/lessons/11-zone-outage/scenario.yaml \
+	%D%/lessons/12-blocked-drain/lesson.yaml %D%/lessons/12-blocked-drain/scenario.yaml \
+	%D%/lessons/13-autoscaler-delay/lesson.yaml %D%/lessons/13-autoscaler-delay/scenario.yaml \
+	%D%/lessons/13-autoscaler-delay/usage.csv \
+	%D%/lessons/14-device-claims/lesson.yaml %D%/lessons/14-device-claims/scenario.yaml
 
 embedded += $(lessons) %D%/audit-policy.yaml
 

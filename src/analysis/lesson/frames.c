@@ -110,6 +110,8 @@ static bool go_together(const struct run *run, const struct frame_event *a, cons
         return false;
     if (is_node_event(a->kind) || a->kind == FRAME_POD_ALREADY_RUNNING || a->kind == FRAME_POD_ARRIVES)
         return true;
+    if (a->kind == FRAME_EVICTION_REFUSED)
+        return same(a->refusal->cause, b->refusal->cause) && same(a->refusal->reason, b->refusal->reason);
     if (a->kind == FRAME_JOB_WAITS)
         return a->gang_wait->message && b->gang_wait->message
                    ? same(a->gang_wait->message, b->gang_wait->message)
@@ -195,6 +197,9 @@ struct frames frames_of(const struct run *run)
     EACH (gang_wait, run->gang_waits)
         if (gang_wait->duration >= FRAME_RESOLUTION && is_first_of_its_cause(run, gang_wait))
             add_gang_wait(&frames, gang_wait);
+    EACH (refusal, run->refusals)
+        add(&frames,
+            (struct frame_event){ refusal->time, FRAME_EVICTION_REFUSED, refusal->pod, .refusal = refusal });
     vec_sort(frames.events, in_order);
     EACH (event, frames.events) {
         if (frames.list.len && go_together(run, vec_last(frames.list).at, event))
@@ -248,6 +253,15 @@ void node_diagram_advance(struct node_diagram *diagram, const struct frames *fra
             index_vec_remove(&diagram->placed, id);
         }
     }
+}
+
+struct node_diagram opening_node_diagram(const struct frames *frames)
+{
+    struct node_diagram node_diagram = node_diagram_make(frames);
+    EACH (each, frames->list)
+        if (each->at->kind == FRAME_NODE_JOINS && each->at->time <= 0)
+            node_diagram_advance(&node_diagram, frames, *each);
+    return node_diagram;
 }
 
 void node_diagram_release(struct node_diagram *diagram)

@@ -17,6 +17,7 @@ enum frame_event_kind {
     FRAME_NODE_CHANGES,
     FRAME_NODE_LEAVES,
     FRAME_POD_EVICTED,
+    FRAME_EVICTION_REFUSED,
     FRAME_POD_ENDED,
     FRAME_POD_ALREADY_RUNNING, /* the pod was already running when the trace began */
     FRAME_POD_ARRIVES,
@@ -35,6 +36,7 @@ struct frame_event {
     const struct object *node;
     struct reason reason;
     const struct run_gang_wait *gang_wait; /* holds the batch scheduler's message; NULL for other events */
+    const struct run_refusal *refusal;     /* NULL for other events */
 };
 
 typedef SPAN(struct frame_event) frame; /* the events of one frame */
@@ -67,6 +69,9 @@ struct node_diagram {
     const struct object **nodes; /* by id; NULL while absent */
     index_vec placed, waiting;   /* pods, in the order in which they were placed or began to wait */
 };
+
+/* The cluster before any pod has come. */
+struct node_diagram opening_node_diagram(const struct frames *frames);
 
 /* The state before the first frame. */
 struct node_diagram node_diagram_make(const struct frames *frames);

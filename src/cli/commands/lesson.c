@@ -68,9 +68,15 @@ static void print_exercise(const struct lesson *lesson)
     print_prose(stdout, "Exercise", lesson->exercise);
     print_allowed_changes(stdout, lesson);
     putchar('\n');
-    suggest("Next", typed, "--check", "with your own -p or --set");
-    if (lesson->number)
-        suggest("", typed, "--copy my-lesson", "to edit the scenario");
+    const struct allowed_changes *allowed = &lesson->may_change;
+    bool takes_options = !allowed->stated || allowed->policy || allowed->settings.len;
+    if (lesson->number && !takes_options)
+        suggest("Next", typed, "--copy my-lesson", "to edit the scenario");
+    else
+        suggest("Next", typed, "--check",
+                takes_options ? "with your own -p or --set" : "after you edit the scenario");
+    if (lesson->number && takes_options)
+        suggest("", typed, "--copy my-lesson", "to save your answer");
     if (*lesson->solution)
         suggest("", typed, "--solution", "if you are stuck");
 }
@@ -84,8 +90,9 @@ static int copy_out(struct invocation *call, const struct lesson *lesson, const 
             lesson->inputs.at[0]);
     if (lesson_copy(lesson, folder, &call->err))
         return -1;
-    print_labelled(stdout, "Copied",
-                   "edit %s/scenario.yaml; lesson.yaml beside it has the policy and the answers", folder);
+    print_labelled(
+        stdout, "Copied",
+        "edit %s/scenario.yaml; lesson.yaml beside it has the policy, the settings and the answers", folder);
     suggest("Next", folder, "--run", "see what happens");
     suggest("", folder, "--check", "is the exercise solved?");
     return EXIT_DONE;

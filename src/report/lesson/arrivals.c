@@ -65,13 +65,22 @@ static void add_bare_pods(arrival_list *arrivals, const struct trace *trace)
     }
 }
 
+static int32_t first_replicas(const struct demand *demand, const struct workload *workload)
+{
+    EACH (step, demand->steps)
+        if (step->type == STEP_WORKLOAD && &demand->workloads.at[step->subject] == workload &&
+            workload->kind != KIND_DAEMON_SET && !workload->operated)
+            return step->workload.replicas;
+    return demand->gangs.at[workload->gang].size;
+}
+
 static void add_workloads(arrival_list *arrivals, const struct trace *trace)
 {
     EACH (workload, trace->demand.workloads) {
         if (!workload->modelled || workload->gang == NONE || !workload->revisions.len)
             continue;
         struct text *line = add_arrival(arrivals, workload->submitted);
-        int32_t size = workload->batch ? workload->size : trace->demand.gangs.at[workload->gang].size;
+        int32_t size = workload->batch ? workload->size : first_replicas(&trace->demand, workload);
         text_format(line, "%s %s, with %d pod%s", catalog_text(&trace->catalog, workload->kind_name),
                     catalog_text(&trace->catalog, workload->name), size, size == 1 ? "" : "s");
         describe_work(trace, workload->revisions.at->shape, workload->revisions.at->run_time, workload->gang,
@@ -87,15 +96,17 @@ static int in_order(const void *left, const void *right)
 }
 
 /* These come from the demand, since what an autoscaler does to the nodes may be the answer. */
-static void add_node_changes(arrival_list *arrivals, const struct trace *trace)
+static void add_node_changes(arrival_list *arrivals, const struct run *run)
 {
+    const struct trace *trace = run->trace;
     index_vec present = { 0 };
     EACH (step, trace->demand.steps) {
         const struct object *node = step_node(step);
         bool was_present = node && index_vec_remove(&present, node->id);
         if (node && step->type == STEP_PUT)
             vec_push(present, node->id);
-        if (step->type != STEP_DRAIN && (!node || step->time <= 0 || step->by_autoscaler))
+        if (step->type != STEP_DRAIN &&
+            (!node || step->time <= 0 || (step->by_autoscaler && run->scales_nodes)))
             continue;
         struct text *line = add_arrival(arrivals, step->time);
         text_format(line, "%s ", catalog_node_name(&trace->catalog, node ? node->id : step->subject));
@@ -103,7 +114,7 @@ static void add_node_changes(arrival_list *arrivals, const struct trace *trace)
             text_format(line, was_present ? "changes to: " : "joins: ");
             describe_node(&trace->catalog, node, line);
         } else {
-            text_format(line, node ? "leaves" : "is cordoned, and its drain begins");
+            text_format(line, node ? "leaves" : "begins to be drained");
         }
     }
     vec_release(present);
@@ -134,7 +145,7 @@ static void add_loads(arrival_list *arrivals, const struct trace *trace)
 arrival_list arrivals_of(const struct frames *frames)
 {
     arrival_list arrivals = { 0 };
-    add_node_changes(&arrivals, frames->run->trace);
+    add_node_changes(&arrivals, frames->run);
     add_bare_pods(&arrivals, frames->run->trace);
     add_workloads(&arrivals, frames->run->trace);
     add_loads(&arrivals, frames->run->trace);

@@ -1,7 +1,6 @@
 #include "report/lesson/cluster_facts.h"
 
 #include "model/devices/specs.h"
-#include "report/lesson/node_diagram.h"
 
 /* The kubelet's default, which is not worth stating. */
 enum { USUAL_PODS = 110 };

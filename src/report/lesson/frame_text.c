@@ -91,6 +91,8 @@ static void describe_pod_event(const struct frames *frames, frame step, struct t
         text_format(out, " is placed");
     else if (step.at->kind == FRAME_POD_BOUND)
         text_format(out, " goes to %s", catalog_node_name(frames->run->catalog, pod->node));
+    else if (step.at->kind == FRAME_EVICTION_REFUSED)
+        text_format(out, " cannot be evicted");
     else if (step.at->kind == FRAME_POD_EVICTED && pod->evictor != NONE)
         text_format(out, " %s evicted to make room for %s", is, frames_pod_name(frames, pod->evictor));
     else if (step.at->kind == FRAME_POD_EVICTED)
@@ -158,6 +160,19 @@ static void add_wait(struct text *line, usec duration, struct reason reason)
                     cause_name(reason.cause), reason.detail ? ": " : "", reason.detail ? reason.detail : "");
 }
 
+static void print_devices(FILE *out, struct lesson_run *lesson_run, uint32_t pod)
+{
+    struct text devices = { 0 };
+    sqlite3_stmt *query = database_query(
+        &lesson_run->database, "SELECT device FROM devices WHERE run_id = ?1 AND pod_id = ?2 ORDER BY device",
+        lesson_run->run_id);
+    sqlite3_bind_int64(query, 2, pod);
+    while (database_step(&lesson_run->database, query))
+        text_format(&devices, "%s%s", devices.len ? ", " : "", column_text(query, 0));
+    print_labelled(out, "Devices", "%s", text_string(&devices));
+    text_release(&devices);
+}
+
 static bool print_binding(FILE *out, struct narration *narration, uint32_t id)
 {
     const struct run *run = narration->frames.run;
@@ -170,6 +185,7 @@ static bool print_binding(FILE *out, struct narration *narration, uint32_t id)
         add_wait(&waits, pod->waits[cause], because(cause));
     print_labelled(out, "Waited", "%s", text_string(&waits));
     text_release(&waits);
+    print_devices(out, narration->lesson_run, id);
     if (pod->choice.decided == NEVER)
         return false;
     if (pod->scheduled - pod->choice.decided >= FRAME_RESOLUTION)
@@ -214,6 +230,16 @@ static void print_eviction(FILE *out, const struct run *run, const struct run_po
         print_labelled(out, "Because of", "%s", run_eviction_cause(pod));
 }
 
+static void print_launches(FILE *out, const struct run *run, frame step)
+{
+    EACH (event, step)
+        EACH (launch, run->launches)
+            if (launch->node == event->subject)
+                print_labelled(out, "Asked for", "at %s, by the autoscaler%s%s",
+                               frame_time_text(launch->time).text, launch->why ? ": " : "",
+                               launch->why ? launch->why : "");
+}
+
 bool print_frame_reasons(FILE *out, struct narration *narration, frame step)
 {
     const struct run *run = narration->frames.run;
@@ -223,6 +249,11 @@ bool print_frame_reasons(FILE *out, struct narration *narration, frame step)
         return print_wait(out, narration, step.at);
     if (step.at->kind == FRAME_POD_EVICTED)
         print_eviction(out, run, &run->pods.at[step.at->subject]);
+    if (step.at->kind == FRAME_EVICTION_REFUSED)
+        print_labelled(out, "Because of", "%s; the eviction's cause is %s", step.at->refusal->reason,
+                       step.at->refusal->cause);
+    if (step.at->kind == FRAME_NODE_JOINS)
+        print_launches(out, run, step);
     for (size_t i = 0; step.at->kind == FRAME_NODE_CHANGES && i < step.len; i++) {
         struct text node = { 0 };
         describe_node(run->catalog, step.at[i].node, &node);
@@ -245,4 +276,6 @@ void pod_result_text(const struct frames *frames, uint32_t id, struct text *out)
         text_format(out, " after %s", frame_time_text(waited).text);
     if (pod->ended != NEVER && pod->outcome != OUTCOME_SUCCEEDED)
         text_format(out, ", %s at %s", outcome_name(pod->outcome), frame_time_text(pod->ended).text);
+    else if (pod->ended == NEVER && pod->stopping != NEVER)
+        text_format(out, ", %s at %s", outcome_name(pod->outcome), frame_time_text(pod->stopping).text);
 }

@@ -7,15 +7,6 @@
 
 enum { DIAGRAM_CELLS = 64, TIMELINE_CELLS = 60, MOST_TICKS = 6, NARROWEST_NAMES = LABEL_WIDTH - 3 };
 
-struct node_diagram opening_node_diagram(const struct frames *frames)
-{
-    struct node_diagram node_diagram = node_diagram_make(frames);
-    EACH (each, frames->list)
-        if (each->at->kind == FRAME_NODE_JOINS && each->at->time <= 0)
-            node_diagram_advance(&node_diagram, frames, *each);
-    return node_diagram;
-}
-
 int64_t node_diagram_capacity(const struct frames *frames, const struct node_diagram *node_diagram,
                               uint32_t node)
 {
@@ -37,7 +28,8 @@ void node_diagram_load_text(const struct frames *frames, const struct node_diagr
 
 void pod_stage_bounds(const struct run *run, const struct run_pod *pod, usec bounds[POD_STAGES + 1])
 {
-    usec end = MAX(0, MIN(pod->ended, run->end));
+    /* A pod that stays Terminating, as on a lost node, is not shown as running. */
+    usec end = MAX(0, MIN(pod->ended == NEVER ? pod->stopping : pod->ended, run->end));
     bounds[STAGE_WAITING] = MIN(end, MAX(0, pod->created));
     bounds[STAGE_IDLE] = MIN(end, MAX(bounds[STAGE_WAITING], pod->scheduled));
     bounds[STAGE_RUNNING] = MIN(end, bounds[STAGE_IDLE] + pod->idle);

@@ -18,9 +18,6 @@ void print_node_diagram(struct terminal terminal, const struct frames *frames,
                         const struct node_diagram *node_diagram);
 void print_timeline(struct terminal terminal, const struct frames *frames);
 
-/* The cluster before any pod has come. */
-struct node_diagram opening_node_diagram(const struct frames *frames);
-
 /* For the resource that is drawn: a node's allocatable amount, and its load in words such as "3 of 4 cpu". */
 int64_t node_diagram_capacity(const struct frames *frames, const struct node_diagram *node_diagram,
                               uint32_t node);

@@ -20,8 +20,8 @@ claims:
 exercise: Keep the descheduler, and end with both pods on one node. To combine two policies, join them with a comma in
   -p.
 mayChange: {policy: true}
-goal: SELECT count(*) = 2 AND count(DISTINCT node) = 1 AND (SELECT policy LIKE '%deschedule-%' FROM runs)
-  FROM pods WHERE outcome = 'running'
+goal: SELECT count(*) = 2 AND count(DISTINCT node) = 1
+  AND (SELECT resolved_policy LIKE '%DeschedulerPolicy%' FROM runs) FROM pods WHERE outcome = 'running'
 solution: The scheduler and the descheduler must have the same goal. With binpack, the scheduler also prefers the fuller
   node.
 commands:
