@@ -53,10 +53,11 @@ static int mark_in_child(const struct marking *marking, const char *name, struct
                          struct lesson_run *lesson_run, struct mark *mark, struct error *err)
 {
     bool has_entered = chdir(marking->folder) == 0;
-    const char *scenario = has_entered && !is_folder(name) ? name : NULL;
-    if (!has_entered || (!scenario && chdir(name)))
+    bool is_file = has_entered && !is_folder(name);
+    if (!has_entered || (!is_file && chdir(name)))
         return error_set(err, "the folder cannot be opened: %s; check its permissions", strerror(errno));
-    if (lesson_load_submission(attempt, scenario, marking->rules.lesson, marking->exercise_folder, err) ||
+    if (lesson_load_submission(attempt, is_file ? name : NULL, marking->rules.lesson,
+                               marking->exercise_folder, err) ||
         rules_check_files(&marking->rules, attempt, &mark->reason, err))
         return -1;
     if (mark->reason.len)
@@ -169,16 +170,15 @@ static int check_exercise(const struct marking *marking, struct error *err)
     return status ? -1 : 0;
 }
 
-int mark_submissions(const struct lesson *exercise, const char *folder, struct permissions permissions,
-                     struct marks *out, struct error *err)
+int mark_submissions(const struct lesson *exercise, const char *folder, struct marks *out, struct error *err)
 {
-    struct marking marking = { .variation = { .permissions = permissions, .until = NEVER, .offline = true },
+    struct marking marking = { .variation = { .until = NEVER, .offline = true },
                                .folder = folder,
                                .exercise_folder =
                                    exercise->number ? NULL : realpath(exercise->folder, NULL) };
     *out = (struct marks){ 0 };
-    int status = rules_open(&marking.rules, exercise, permissions, err) || check_exercise(&marking, err) ||
-                 mark_entries(&marking, out, err);
+    int status = rules_open(&marking.rules, exercise, marking.variation.permissions, err) ||
+                 check_exercise(&marking, err) || mark_entries(&marking, out, err);
     rules_close(&marking.rules);
     free(marking.exercise_folder);
     return status ? -1 : 0;

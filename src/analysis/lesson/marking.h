@@ -19,8 +19,7 @@ struct marks {
 
 /* Each entry of `folder` is a submission, unless it is hidden or the folder is itself one submission.  Return
  * 0, or -1 with err set if the exercise or the folder is at fault.  Release `out` in both cases. */
-int mark_submissions(const struct lesson *exercise, const char *folder, struct permissions permissions,
-                     struct marks *out, struct error *err);
+int mark_submissions(const struct lesson *exercise, const char *folder, struct marks *out, struct error *err);
 void marks_release(struct marks *marks);
 
 #endif

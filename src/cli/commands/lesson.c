@@ -233,7 +233,7 @@ static int mark_class(struct invocation *call, const struct lesson *lesson)
 {
     const char *format = flag_text(call, "format", flag_given(call, "json") ? "json" : "text");
     for (const struct flag *flag = call->command->flags; flag->name; flag++)
-        if (flag_given(call, flag->name) && !is_one_of(flag->name, "mark format json check plugin"))
+        if (flag_given(call, flag->name) && !is_one_of(flag->name, "mark format json check"))
             return error_set(&call->err, "--mark runs each submission as it is written; leave out --%s",
                              flag->name);
     if (flag_values(call, "mark")->len > 1)
@@ -243,7 +243,7 @@ static int mark_class(struct invocation *call, const struct lesson *lesson)
     if (flag_given(call, "json") && !same(format, "json"))
         return error_set(&call->err, "--json and --format ask for different things; keep one");
     struct marks marks;
-    int status = mark_submissions(lesson, flag_text(call, "mark", ""), grants_of(call), &marks, &call->err);
+    int status = mark_submissions(lesson, flag_text(call, "mark", ""), &marks, &call->err);
     if (status == 0 && same(format, "text"))
         print_marks(stdout, lesson, &marks);
     else if (status == 0)
