@@ -1,6 +1,7 @@
 #include "report/lesson/lesson.h"
 
 #include "report/lesson/arrivals.h"
+#include "report/lesson/cluster_facts.h"
 #include "report/render/capture.h"
 #include "report/render/escape.h"
 #include "report/render/format.h"
@@ -63,6 +64,12 @@ void print_lesson_opening(const struct lesson_view *view)
     const struct frames *frames = &view->narration->frames;
     EACH (paragraph, view->lesson->story)
         print_paragraph(out, "", *paragraph);
+    cluster_facts facts = cluster_facts_of(frames);
+    fputc('\n', out);
+    EACH (fact, facts)
+        print_labelled(out, fact == facts.at ? "Cluster" : "", "%s: %s", text_string(&fact->subject),
+                       text_string(&fact->text));
+    cluster_facts_release(&facts);
     struct node_diagram node_diagram = opening_node_diagram(frames);
     fputs("\nNodes\n", out);
     print_node_diagram(view->terminal, frames, &node_diagram);
@@ -186,10 +193,12 @@ void print_lesson_json(const struct lesson_view *view)
     EACH (step, view->narration->frames.list)
         json_array_append_new(frames, step_json(view->narration, *step));
     print_json(view->terminal.out,
-               json_pack("{so so so so so so}", "title", json_text(lesson_title(lesson)), "policy",
+               json_pack("{so so so so so so so}", "title", json_text(lesson_title(lesson)), "policy",
                          json_text(view->narration->lesson_run->policy_name), "answer",
                          *lesson->answer ? json_text(text_string(&grades->answer)) : json_null(), "solved",
-                         *lesson->goal ? json_boolean(grades->solved) : json_null(), "claims", claims,
-                         "steps", frames),
+                         *lesson->goal ? json_boolean(grades->mark.result == MARK_SOLVED) : json_null(),
+                         "reason",
+                         grades->mark.reason.len ? json_text(text_string(&grades->mark.reason)) : json_null(),
+                         "claims", claims, "steps", frames),
                true);
 }
