@@ -1,6 +1,7 @@
 #include "input/objects/claim_checks.h"
 
 #include "base/text.h"
+#include "format/field_filter.h"
 
 #define REQUEST_FIELDS "name deviceClassName selectors allocationMode count adminAccess tolerations capacity"
 
