@@ -41,26 +41,27 @@ static enum fork_result start(struct running *running, struct child_process *chi
 enum fork_result processes_fork(const struct process_work *work, struct child_process *child,
                                 struct error *err)
 {
-    struct running *running = NEW(struct running, work->at_once);
+    size_t at_once = MAX(1, work->at_once);
+    struct running *running = NEW(struct running, at_once);
     struct text output = { 0 };
     enum fork_result result = FORK_IN_PARENT;
     size_t begun = 0;
     size_t taken = 0;
     signal(SIGCHLD, SIG_DFL); /* if the caller's parent ignores it, waitpid learns no status */
     while (result == FORK_IN_PARENT && taken < work->count) {
-        if (begun < MIN(work->count, taken + work->at_once)) {
+        if (begun < MIN(work->count, taken + at_once)) {
             child->index = begun;
-            result = start(&running[begun % work->at_once], child, err);
+            result = start(&running[begun % at_once], child, err);
             begun += result == FORK_IN_PARENT;
-        } else if (!collect(running[taken++ % work->at_once], &output)) {
+        } else if (!collect(running[taken++ % at_once], &output)) {
             result = error_set(err, "a process ended early, perhaps for lack of memory; give a smaller -j");
         } else if (work->take(work->context, taken - 1, &output, err)) {
             result = FORK_FAILED;
         }
     }
     for (; result == FORK_FAILED && taken < begun; taken++) {
-        kill(running[taken % work->at_once].pid, SIGKILL);
-        collect(running[taken % work->at_once], &output);
+        kill(running[taken % at_once].pid, SIGKILL);
+        collect(running[taken % at_once], &output);
     }
     free(running);
     text_release(&output);

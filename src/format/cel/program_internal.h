@@ -13,12 +13,12 @@ struct cel_evaluation {
 /* An operator or a function that needs all its arguments.  None of them is an error. */
 struct cel_function {
     const char *name;
-    bool is_method; /* its first argument stands before the dot */
     /* A letter for each argument: s for a string, q for a quantity, v for a semver, o for an optional, and *
      * for any value. */
     const char *arguments;
     struct cel_value (*call)(struct cel_evaluation *evaluation, const struct cel_value *args, int variant);
     int variant;
+    bool is_method; /* its first argument stands before the dot */
 };
 
 enum cel_form {

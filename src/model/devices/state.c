@@ -83,7 +83,7 @@ static void follow_claim(const struct cluster *cluster, uint32_t id, const struc
     claim->is_held = spec && spec->allocation.len;
     if (claim->is_held || !claim->users)
         free_claim(cluster, claim);
-    if (!claim->is_held)
+    if (!spec || !claim->is_held)
         return;
     claim->is_allocated = true;
     claim->node = NONE;
