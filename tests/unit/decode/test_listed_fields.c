@@ -22,6 +22,7 @@ static const struct {
 } required[] = {
     { "roles", "dependsOn", "[]" }, { "dependsOn", "name", "[]" }, { "budgets", "duration", "\"1h\"" },
     { "members", "type", "\"Node\"" },
+    { "requests", "exactly", "null" }, /* it excludes firstAvailable, which has the same fields */
     { "tolerations", "operator", "\"Exists\"" }, { "matchFields", "key", "\"metadata.name\"" },
     { NULL, "operator", "\"In\"" }, { NULL, "key", "\"k\"" }, { NULL, "values", "[\"v\"]" },
     { NULL, "effect", "\"NoSchedule\"" }, { NULL, "topologyKey", "\"k\"" }, { NULL, "maxSkew", "1" },
