@@ -7,11 +7,13 @@
 #define GROUP(name, meta, spec) CUSTOM("scheduling.k8s.io/v1beta1", "PodGroup", name, meta, spec)
 #define AT_LEAST(count) "schedulingPolicy: {gang: {minCount: " count "}}"
 #define JOINS(name) ", schedulingGroup: {podGroupName: " name "}"
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are string literals */
 #define JOB(name, pods, cpu, lasts, meta, pod_spec, job_spec) \
     CUSTOM("batch/v1", "Job", name, meta, \
            "parallelism: " pods ", completions: " pods ", " TEMPLATE(cpu, LASTS(lasts), pod_spec) job_spec)
 #define GANG_WITH(name, pods, cpu, lasts, meta, group, pod_spec) \
     GROUP(name, meta, AT_LEAST(pods) group) JOB(name, pods, cpu, lasts, meta, JOINS(name) pod_spec, "")
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define NATIVE_GANG(name, pods, cpu, lasts, meta) GANG_WITH(name, pods, cpu, lasts, meta, "", "")
 #define URGENT(name, pods, cpu, meta) GANG_WITH(name, pods, cpu, "20s", meta, ", priority: 5", ", priority: 5")
 #define WHOLE ", disruptionMode: {all: {}}"

@@ -50,7 +50,9 @@ static const struct scenario managed[] = {
         ", spec: {parallelism: " parallelism ", completions: " completions ", " TEMPLATE("1", LASTS("100s"), "") "}")
 #define ELASTIC(at, parallelism) SIZED("a", "elastic-job: 'true'", at, parallelism, "8")
 #define WAVES "SELECT job, round(scheduled_s), count(*) FROM pods GROUP BY 1, 2"
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are string literals */
 #define SERVICE(replicas, meta) WORKLOAD("Deployment", TO("q") meta, "replicas: " replicas ", " TEMPLATE("1", "", ""))
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define OUTCOMES_OF_SERVICE \
     "SELECT outcome, round(scheduled_s), count(*) FROM pods WHERE name LIKE 'a-%' GROUP BY 1, 2"
 

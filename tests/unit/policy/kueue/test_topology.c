@@ -3,8 +3,10 @@
 #include "tests/support/kueue_scenario.h"
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are string literals */
 #define HOST(name, block, rack, cpu, meta) \
     NODE(name, cpu, LABELS("block: " block ", rack: " rack ", kubernetes.io/hostname: " name) meta, "")
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define RACKS_WITH(x1) \
     HOST("x1", "p", "x", "2", x1) HOST("x2", "p", "x", "2", "") HOST("x3", "p", "x", "2", "") \
     HOST("y1", "q", "'y'", "3", "") HOST("y2", "q", "'y'", "1", "") HOST("z1", "q", "z", "2", "")
