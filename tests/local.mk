@@ -49,6 +49,7 @@ c_tests = \
 	%D%/unit/engine/test_quotas \
 	%D%/unit/engine/test_workloads \
 	%D%/unit/format/test_cel \
+	%D%/unit/format/test_cel_types \
 	%D%/unit/format/test_cron \
 	%D%/unit/format/test_csv \
 	%D%/unit/input/test_demand \

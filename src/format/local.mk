@@ -30,4 +30,5 @@ libpodsim_a_SOURCES += \
 	%D%/cel/patterns.c \
 	%D%/cel/program_internal.h \
 	%D%/cel/semver.c \
-	%D%/cel/tokens.c %D%/cel/tokens.h
+	%D%/cel/tokens.c %D%/cel/tokens.h \
+	%D%/cel/types.c

@@ -23,6 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct cel_node *program = cel_compile(expression, "device", &arena, &err);
     assert(program || *err.message);
     if (program) {
+        assert(cel_is_condition(program, &device_variable, &err) || *err.message);
         struct cel_value result =
             cel_evaluate(program, cel_items(CEL_MAP, members, ARRAY_LEN(members)), read_cel_quantity, &arena);
         assert(result.type != CEL_ERROR || *result.text);

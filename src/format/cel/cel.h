@@ -1,8 +1,7 @@
 /* cel.h - the part of the Common Expression Language that device selectors use
  *
- * podsim-devices(7) lists what it has.  Types are checked only while an expression is evaluated, because the
- * API server has checked them before.  Whatever lies outside this part is refused by name, or evaluates to an
- * error; it never gives a guessed value. */
+ * podsim-devices(7) lists what it has.  Whatever lies outside this part is refused by name, or evaluates to
+ * an error; it never gives a guessed value. */
 #ifndef FORMAT_CEL_CEL_H
 #define FORMAT_CEL_CEL_H
 
@@ -71,6 +70,22 @@ struct cel_value cel_semver(const char *text);
  * phrase such as "the function split()", if the expression is malformed or lies outside this part of CEL. */
 const struct cel_node *cel_compile(const char *expression_text, const char *variable, struct arena *arena,
                                    struct error *err);
+
+/* A type as it is known before evaluation. */
+struct cel_declared {
+    /* b, i, u, d, s, l, m, o, q and n are the first letters of `enum cel_type`, and v is a SEMVER.  x is an
+     * object with fields.  * is a value of any type, such as an attribute, and ? is the result of dyn(). */
+    char letter;
+    const struct cel_declared *key, *item; /* `item` is also that of a list or an optional */
+    const struct cel_field {
+        const char *name;
+        const struct cel_declared *type;
+    } * fields; /* ends with a zeroed entry */
+};
+
+/* Whether the API server would find the types in order, and the result true or false.  If not, set err to a
+ * phrase, as cel_compile does. */
+bool cel_is_condition(const struct cel_node *program, const struct cel_declared *variable, struct error *err);
 
 /* Read a Kubernetes quantity in thousandths, or return false. */
 typedef bool cel_quantity_reader(const char *text, int64_t *milli);

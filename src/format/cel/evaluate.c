@@ -91,14 +91,6 @@ static struct cel_value container(struct place place, const struct cel_node *nod
     return cel_items(type, items, node->operands.len);
 }
 
-static bool suits(char letter, enum cel_type type)
-{
-    static const char letters[CEL_SEMVER + 1] = {
-        [CEL_STRING] = 's', [CEL_QUANTITY] = 'q', [CEL_SEMVER] = 'v', [CEL_OPTIONAL] = 'o'
-    };
-    return letter == '*' || letter == letters[type];
-}
-
 static struct cel_value call(struct place place, const struct cel_node *node)
 {
     struct cel_value args[2] = { 0 };
@@ -106,11 +98,12 @@ static struct cel_value call(struct place place, const struct cel_node *node)
         args[i] = operand(place, node, i);
         if (args[i].type == CEL_ERROR)
             return args[i];
-        if (!suits(node->function->arguments[i], args[i].type))
-            return NO_OVERLOAD;
         if (!cel_afford(place.evaluation, args[i].type == CEL_STRING ? strlen(args[i].text) : args[i].len))
             return TOO_COSTLY;
     }
+    if (!cel_overload_result(node->function,
+                             (char[]){ cel_type_letter(args[0].type), cel_type_letter(args[1].type) }))
+        return NO_OVERLOAD;
     return node->function->call(place.evaluation, args, node->function->variant);
 }
 

@@ -14,8 +14,6 @@ static struct cel_value size_of(struct cel_evaluation *evaluation, const struct 
     (void)evaluation, (void)variant;
     if (args->type == CEL_LIST || args->type == CEL_MAP)
         return cel_number(CEL_INT, args->type == CEL_MAP ? args->len / 2 : args->len);
-    if (args->type != CEL_STRING)
-        return NO_OVERLOAD;
     for (const char *at = args->text; *at; at++)
         characters += (*at & 0xc0) != 0x80;
     return cel_number(CEL_INT, characters);
@@ -55,8 +53,6 @@ static struct cel_value to_whole(struct cel_evaluation *evaluation, const struct
         if (!(args->real > -0x1p63 && args->real < 0x1p63) || (type == CEL_UINT && args->real < 0))
             return OVERFLOWED;
         number = (int64_t)args->real;
-    } else if (args->type != CEL_INT && args->type != CEL_UINT) {
-        return NO_OVERLOAD;
     }
     return number < 0 && (type == CEL_UINT || args->type == CEL_UINT)
                ? OVERFLOWED
@@ -74,7 +70,7 @@ static struct cel_value to_double(struct cel_evaluation *evaluation, const struc
         return !isspace((unsigned char)*args->text) && parse_real(args->text, &real)
                    ? cel_real(real)
                    : cel_text(CEL_ERROR, "a text is not a number");
-    return args->type == CEL_DOUBLE ? *args : NO_OVERLOAD;
+    return *args;
 }
 
 static struct cel_value to_string(struct cel_evaluation *evaluation, const struct cel_value *args,
@@ -89,8 +85,7 @@ static struct cel_value to_string(struct cel_evaluation *evaluation, const struc
     else if (args->type == CEL_UINT)
         snprintf(digits, sizeof digits, "%" PRIu64, args->natural);
     else
-        return args->type == CEL_STRING ? *args
-                                        : cel_unsupported("string() is given a value of another type");
+        return args->type == CEL_STRING ? *args : cel_unsupported("string() is given a double");
     return cel_text(CEL_STRING, arena_copy(evaluation->scratch, digits, strlen(digits)));
 }
 
@@ -139,8 +134,6 @@ static struct cel_value to_semver(struct cel_evaluation *evaluation, const struc
 static struct cel_value to_loose_semver(struct cel_evaluation *evaluation, const struct cel_value *args,
                                         int only_asks)
 {
-    if (args[1].type != CEL_BOOL)
-        return NO_OVERLOAD;
     struct cel_value text =
         args[1].integer ? cel_text(CEL_STRING, cel_semver_normalise(args->text, evaluation->scratch)) : *args;
     return to_semver(evaluation, &text, only_asks);
@@ -150,8 +143,6 @@ static struct cel_value to_loose_semver(struct cel_evaluation *evaluation, const
 static struct cel_value compare(struct cel_evaluation *evaluation, const struct cel_value *args, int wanted)
 {
     (void)evaluation;
-    if (args[0].type != args[1].type || (args->type != CEL_QUANTITY && args->type != CEL_SEMVER))
-        return NO_OVERLOAD;
     int order = args->type == CEL_SEMVER ? cel_semver_order(args[0].text, args[1].text)
                                          : COMPARE(args[0].integer, args[1].integer);
     return wanted ? cel_bool(COMPARE(order, 0) == wanted) : cel_number(CEL_INT, COMPARE(order, 0));
@@ -163,8 +154,6 @@ static struct cel_value add_quantity(struct cel_evaluation *evaluation, const st
     int64_t term;
     int64_t sum;
     (void)evaluation;
-    if (args[1].type != CEL_QUANTITY && args[1].type != CEL_INT)
-        return NO_OVERLOAD;
     if (__builtin_mul_overflow(args[1].integer, args[1].type == CEL_INT ? 1000 * sign : sign, &term) ||
         __builtin_add_overflow(args[0].integer, term, &sum))
         return QUANTITY_TOO_LARGE;
@@ -200,40 +189,39 @@ static struct cel_value version_part(struct cel_evaluation *evaluation, const st
 }
 
 const struct cel_function cel_functions[] = {
-    { "size", "*", size_of, 0, false },
-    { "size", "*", size_of, 0, true },
-    { "startsWith", "ss", has_part, '^', true },
-    { "endsWith", "ss", has_part, '$', true },
-    { "contains", "ss", has_part, 0, true },
-    { "matches", "ss", cel_matches, 0, true },
-    { "matches", "ss", cel_matches, 0, false },
-    { "lowerAscii", "s", change_case, false, true },
-    { "upperAscii", "s", change_case, true, true },
-    { "int", "*", to_whole, CEL_INT, false },
-    { "uint", "*", to_whole, CEL_UINT, false },
-    { "double", "*", to_double, 0, false },
-    { "string", "*", to_string, 0, false },
-    { "dyn", "*", itself, 0, false },
-    { "hasValue", "o", open_optional, true, true },
-    { "value", "o", open_optional, false, true },
-    { "quantity", "s", to_quantity, false, false },
-    { "isQuantity", "s", to_quantity, true, false },
-    { "semver", "s*", to_loose_semver, false, false },
-    { "isSemver", "s*", to_loose_semver, true, false },
-    { "sign", "q", sign_of, 0, false },
-    { "semver", "s", to_semver, false, false },
-    { "isSemver", "s", to_semver, true, false },
-    { "compareTo", "**", compare, 0, true },
-    { "isLessThan", "**", compare, -1, true },
-    { "isGreaterThan", "**", compare, 1, true },
-    { "add", "q*", add_quantity, 1, true },
-    { "sub", "q*", add_quantity, -1, true },
-    { "isInteger", "q", from_quantity, CEL_BOOL, true },
-    { "asInteger", "q", from_quantity, CEL_INT, true },
-    { "asApproximateFloat", "q", from_quantity, CEL_DOUBLE, true },
-    { "sign", "q", sign_of, 0, true },
-    { "major", "v", version_part, 0, true },
-    { "minor", "v", version_part, 1, true },
-    { "patch", "v", version_part, 2, true },
+    { "size", "s:i l:i m:i", size_of, 0, false },
+    { "size", "s:i l:i m:i", size_of, 0, true },
+    { "startsWith", "ss:b", has_part, '^', true },
+    { "endsWith", "ss:b", has_part, '$', true },
+    { "contains", "ss:b", has_part, 0, true },
+    { "matches", "ss:b", cel_matches, 0, true },
+    { "matches", "ss:b", cel_matches, 0, false },
+    { "lowerAscii", "s:s", change_case, false, true },
+    { "upperAscii", "s:s", change_case, true, true },
+    { "int", "#:i s:i", to_whole, CEL_INT, false },
+    { "uint", "#:u s:u", to_whole, CEL_UINT, false },
+    { "double", "#:d s:d", to_double, 0, false },
+    { "string", "#:s s:s b:s", to_string, 0, false },
+    { "dyn", "*:?", itself, 0, false },
+    { "hasValue", "o:b", open_optional, true, true },
+    { "value", "o:*", open_optional, false, true },
+    { "quantity", "s:q", to_quantity, false, false },
+    { "isQuantity", "s:b", to_quantity, true, false },
+    { "semver", "sb:v", to_loose_semver, false, false },
+    { "isSemver", "sb:b", to_loose_semver, true, false },
+    { "sign", "q:i", sign_of, 0, false },
+    { "semver", "s:v", to_semver, false, false },
+    { "isSemver", "s:b", to_semver, true, false },
+    { "compareTo", "qq:i vv:i", compare, 0, true },
+    { "isLessThan", "qq:b vv:b", compare, -1, true },
+    { "isGreaterThan", "qq:b vv:b", compare, 1, true },
+    { "add", "qq:q qi:q", add_quantity, 1, true },
+    { "sub", "qq:q qi:q", add_quantity, -1, true },
+    { "isInteger", "q:b", from_quantity, CEL_BOOL, true },
+    { "asInteger", "q:i", from_quantity, CEL_INT, true },
+    { "asApproximateFloat", "q:d", from_quantity, CEL_DOUBLE, true },
+    { "major", "v:i", version_part, 0, true },
+    { "minor", "v:i", version_part, 1, true },
+    { "patch", "v:i", version_part, 2, true },
     { 0 },
 };

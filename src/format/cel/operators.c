@@ -93,10 +93,8 @@ static struct cel_value is_ordered(struct cel_evaluation *evaluation, const stru
                                    int wanted)
 {
     (void)evaluation;
-    if ((is_number(args[0]) && is_number(args[1])) || (args[0].type == CEL_BOOL && args[1].type == CEL_BOOL))
+    if (args->type != CEL_STRING)
         return cel_bool(order_of_numbers(args[0], args[1]) & wanted);
-    if (args[0].type != CEL_STRING || args[1].type != CEL_STRING)
-        return NO_OVERLOAD;
     int order = strcmp(args[0].text, args[1].text);
     return cel_bool(1 << (1 + COMPARE(order, 0)) & wanted);
 }
@@ -106,8 +104,6 @@ static struct cel_value is_in(struct cel_evaluation *evaluation, const struct ce
     (void)variant;
     if (args[1].type == CEL_MAP)
         return cel_bool(cel_lookup(evaluation, args[1], args[0]));
-    if (args[1].type != CEL_LIST)
-        return NO_OVERLOAD;
     struct cel_value result = cel_bool(false);
     for (size_t i = 0; i < args[1].len && result.type == CEL_BOOL && !result.integer; i++)
         result = cel_equal(evaluation, args[0], args[1].items[i]);
@@ -140,8 +136,6 @@ static struct cel_value real_arithmetic(double a, double b, int symbol)
 {
     if (symbol == '+' || symbol == '-')
         return cel_real(symbol == '+' ? a + b : a - b);
-    if (symbol == '%')
-        return NO_OVERLOAD;
     return cel_real(symbol == '*' ? a * b : a / b);
 }
 
@@ -161,46 +155,42 @@ static struct cel_value arithmetic(struct cel_evaluation *evaluation, const stru
 {
     struct cel_value a = args[0];
     struct cel_value b = args[1];
-    if (a.type != b.type)
-        return NO_OVERLOAD;
     if (a.type == CEL_DOUBLE)
         return real_arithmetic(a.real, b.real, symbol);
     if (is_number(a))
         return whole_arithmetic(a.type, whole(a), whole(b), symbol);
-    if (symbol == '+' && a.type == CEL_STRING)
+    if (a.type == CEL_STRING)
         return cel_text(CEL_STRING,
                         concatenate(evaluation->scratch, a.text, strlen(a.text), b.text, strlen(b.text)));
-    if (symbol == '+' && a.type == CEL_LIST)
-        return cel_items(
-            CEL_LIST, concatenate(evaluation->scratch, a.items, a.len * sizeof a, b.items, b.len * sizeof b),
-            a.len + b.len);
-    return NO_OVERLOAD;
+    return cel_items(CEL_LIST,
+                     concatenate(evaluation->scratch, a.items, a.len * sizeof a, b.items, b.len * sizeof b),
+                     a.len + b.len);
 }
 
 static struct cel_value negate(struct cel_evaluation *evaluation, const struct cel_value *args, int symbol)
 {
     (void)evaluation;
     if (symbol == '!')
-        return args->type == CEL_BOOL ? cel_bool(!args->integer) : NO_OVERLOAD;
+        return cel_bool(!args->integer);
     if (args->type == CEL_DOUBLE)
         return cel_real(-args->real);
-    return args->type == CEL_INT ? in_range(CEL_INT, -whole(*args)) : NO_OVERLOAD;
+    return in_range(CEL_INT, -whole(*args));
 }
 
 const struct cel_function cel_operators[] = {
-    { "==", "**", equals, true, false },
-    { "!=", "**", equals, false, false },
-    { "<", "**", is_ordered, LESS, false },
-    { "<=", "**", is_ordered, LESS | EQUAL, false },
-    { ">", "**", is_ordered, GREATER, false },
-    { ">=", "**", is_ordered, GREATER | EQUAL, false },
-    { "in", "**", is_in, 0, false },
-    { "+", "**", arithmetic, '+', false },
-    { "-", "**", arithmetic, '-', false },
-    { "*", "**", arithmetic, '*', false },
-    { "/", "**", arithmetic, '/', false },
-    { "%", "**", arithmetic, '%', false },
-    { "!", "*", negate, '!', false },
-    { "-", "*", negate, '-', false },
+    { "==", "**:b", equals, true, false },
+    { "!=", "**:b", equals, false, false },
+    { "<", "##:b ss:b bb:b", is_ordered, LESS, false },
+    { "<=", "##:b ss:b bb:b", is_ordered, LESS | EQUAL, false },
+    { ">", "##:b ss:b bb:b", is_ordered, GREATER, false },
+    { ">=", "##:b ss:b bb:b", is_ordered, GREATER | EQUAL, false },
+    { "in", "*l:b *m:b", is_in, 0, false },
+    { "+", "ii:i uu:u dd:d ss:s ll:l", arithmetic, '+', false },
+    { "-", "ii:i uu:u dd:d", arithmetic, '-', false },
+    { "*", "ii:i uu:u dd:d", arithmetic, '*', false },
+    { "/", "ii:i uu:u dd:d", arithmetic, '/', false },
+    { "%", "ii:i uu:u", arithmetic, '%', false },
+    { "!", "b:b", negate, '!', false },
+    { "-", "i:i d:d", negate, '-', false },
     { 0 },
 };

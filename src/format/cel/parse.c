@@ -99,7 +99,7 @@ static const struct cel_node *call(struct parsing *parsing, const struct cel_fun
 {
     for (const struct cel_function *function = table; function->name; function++) {
         if (same(function->name, name) && function->is_method == is_method &&
-            strlen(function->arguments) == count) {
+            cel_argument_count(function) == count) {
             struct cel_node *node = make(parsing, FORM_CALL, operands, count);
             node->function = function;
             return node;
@@ -133,6 +133,11 @@ static const struct cel_node *container(struct parsing *parsing, enum cel_form f
     return node;
 }
 
+static bool is_field(const struct cel_node *node)
+{
+    return node->form == FORM_SELECT && !node->is_index && !node->is_optional;
+}
+
 /* `target` is NULL for a global function. */
 static const struct cel_node *function_call(struct parsing *parsing, const struct cel_node *target,
                                             const char *name)
@@ -142,7 +147,7 @@ static const struct cel_node *function_call(struct parsing *parsing, const struc
         vec_push(args, target);
     sequence(parsing, ")", &args);
     const struct cel_node *node;
-    if (!target && same(name, "has") && args.len == 1 && args.at[0]->is_field)
+    if (!target && same(name, "has") && args.len == 1 && is_field(args.at[0]))
         node = make(parsing, FORM_HAS, args.at[0]->operands.at, 2);
     else if (target && same(name, "orValue") && args.len == 2)
         node = make(parsing, FORM_OR_VALUE, args.at, 2);
@@ -225,7 +230,6 @@ static const struct cel_node *after_dot(struct parsing *parsing, const struct ce
     struct cel_node *node =
         pair(parsing, FORM_SELECT, target, leaf(parsing, FORM_LITERAL, cel_text(CEL_STRING, name)));
     node->is_optional = is_optional;
-    node->is_field = !is_optional;
     return node;
 }
 
@@ -238,6 +242,7 @@ static const struct cel_node *member(struct parsing *parsing)
             bool is_optional = take(parsing, "?");
             struct cel_node *index = pair(parsing, FORM_SELECT, node, expression(parsing));
             index->is_optional = is_optional;
+            index->is_index = true;
             expect(parsing, "]");
             node = index;
         } else {

@@ -13,9 +13,10 @@ struct cel_evaluation {
 /* An operator or a function that needs all its arguments.  None of them is an error. */
 struct cel_function {
     const char *name;
-    /* A letter for each argument: s for a string, q for a quantity, v for a semver, o for an optional, and *
-     * for any value. */
-    const char *arguments;
+    /* Its signatures, as in "ii:i ss:s": a letter of `struct cel_declared` for each argument, and one for the
+     * result.  As an argument, * is any value and # any number.  As the result, * is an optional's content.
+     */
+    const char *overloads;
     struct cel_value (*call)(struct cel_evaluation *evaluation, const struct cel_value *args, int variant);
     int variant;
     bool is_method; /* its first argument stands before the dot */
@@ -45,7 +46,7 @@ enum cel_form {
 struct cel_node {
     enum cel_form form;
     bool is_optional; /* SELECT: written .? or [? */
-    bool is_field;    /* SELECT: written with a dot */
+    bool is_index;    /* SELECT: written with brackets */
     uint32_t depth;
     struct cel_value value; /* a LITERAL's; for a VARIABLE, how many bindings lie between it and its own */
     const struct cel_function *function;
@@ -74,6 +75,16 @@ static inline bool cel_afford(struct cel_evaluation *evaluation, size_t cost)
 
 /* Each list ends with a zeroed entry. */
 extern const struct cel_function cel_operators[], cel_functions[];
+
+static inline size_t cel_argument_count(const struct cel_function *function)
+{
+    return function->overloads[1] == ':' ? 1 : 2;
+}
+
+char cel_type_letter(enum cel_type type);
+
+/* The letter of the result, for arguments with these letters.  0 if no signature suits them. */
+char cel_overload_result(const struct cel_function *function, const char given[2]);
 
 /* A BOOL, or an ERROR. */
 struct cel_value cel_equal(struct cel_evaluation *evaluation, struct cel_value a, struct cel_value b);

@@ -52,7 +52,7 @@ static const struct row truths[] = {
     { "x.?none.orValue(1) == 1 && x[?'size'].value() == 8 && !x.?none.deeper.hasValue()", NULL },
     /* Kubernetes. */
     { "quantity('1Gi').isGreaterThan(quantity('1G')) && quantity('500m') == quantity('0.5')", NULL },
-    { "quantity('1k').compareTo(quantity('2k')) == -1 && quantity('50k').add(20).sub(quantity('100k')).sign() == -1", NULL },
+    { "quantity('1k').compareTo(quantity('2k')) == -1 && sign(quantity('50k').add(20).sub(quantity('100k'))) == -1", NULL },
     { "quantity('2k').asInteger() == 2000 && !quantity('1500m').isInteger() && quantity('1500m').asApproximateFloat() == 1.5", NULL },
     { "semver('1.10.0').isGreaterThan(semver('1.9.0')) && semver('1.2.3').minor() == 2 && semver('1.2.3').patch() == 3", NULL },
     { "cel.bind(v, ['-alpha', '-alpha.1', '-alpha.beta', '-beta', '-beta.2', '-beta.11', '-rc.1', ''].map(s, semver('1.0.0' + s)), "

@@ -12,6 +12,22 @@ bool read_cel_quantity(const char *text, int64_t *milli)
     return quantity_parse(text, milli, &err) == 0;
 }
 
+#define DECLARED(...)                                                                                        \
+    &(const struct cel_declared)                                                                             \
+    {                                                                                                        \
+        __VA_ARGS__                                                                                          \
+    }
+#define MAP_OF(type) DECLARED(.letter = 'm', .key = DECLARED(.letter = 's'), .item = (type))
+
+const struct cel_declared device_variable = {
+    .letter = 'x',
+    .fields = (const struct cel_field[]){ { "driver", DECLARED(.letter = 's') },
+                                          { "attributes", MAP_OF(MAP_OF(DECLARED(.letter = '*'))) },
+                                          { "capacity", MAP_OF(MAP_OF(DECLARED(.letter = 'q'))) },
+                                          { "allowMultipleAllocations", DECLARED(.letter = 'b') },
+                                          { 0 } },
+};
+
 static bool test(const struct device_selector *selector, const struct cel_value *device, const char **error)
 {
     struct arena scratch = { 0 };
@@ -32,8 +48,8 @@ static const struct device_selector *decode_selector_text(struct catalog *catalo
         return selector;
     selector = ARENA_NEW(&catalog->arena, struct device_selector, 1);
     selector->program = cel_compile(expression, "device", &catalog->arena, &err);
-    selector->unsupported =
-        selector->program ? NULL : catalog_text(catalog, catalog_intern(catalog, err.message));
+    if (!selector->program || !cel_is_condition(selector->program, &device_variable, &err))
+        selector->unsupported = catalog_text(catalog, catalog_intern(catalog, err.message));
     selector->test = test;
     map_set_pointer(&catalog->decoded, key, selector);
     return selector;

@@ -3,9 +3,13 @@
 #define DECODE_KINDS_DEVICES_SELECTORS_H
 
 #include "decode/decode.h"
+#include "format/cel/cel.h"
 #include "model/devices/specs.h"
 
 extern const struct field device_selector_fields[];
+
+/* The type of `device`. */
+extern const struct cel_declared device_variable;
 
 device_selectors decode_device_selectors(struct decoder *decoder, struct value list);
 
