@@ -4,7 +4,6 @@
 
 #include "base/parallel.h"
 #include "cli/progress_bar.h"
-#include "policy/queues/batch_systems.h"
 #include "report/render/format.h"
 #include "results/db/rows.h"
 #include "results/store.h"
@@ -42,26 +41,6 @@ static bool changes_history(const struct trace *trace, const struct invocation *
     return trace->demand.what_ifs.len || flag_given(call, "reschedule") || flag_given(call, "seed");
 }
 
-/* kube-scheduler alone would place the pods that a batch system holds back. */
-static const char *policy_of_snapshot(const struct trace *trace)
-{
-    if (volcano_is_in_use(trace))
-        return kueue_is_in_use(trace) ? "default,gang,kueue" : "default,gang";
-    EACH (gang, trace->demand.gangs) {
-        if (gang->source == GANG_VOLCANO_GROUP)
-            return "gang";
-        if (gang->source == GANG_KUEUE || gang->local_queue)
-            return "kueue";
-        if (gang->source == GANG_KOORDINATOR || gang->gang_group.len)
-            return "koordinator";
-        if (gang->source == GANG_COSCHEDULING)
-            return "coscheduling";
-        if (gang->source == GANG_NATIVE)
-            return "native-gang";
-    }
-    return "default";
-}
-
 /* A setting of the control plane means nothing to a recording, but the release does. */
 static bool sets_simulation(const struct invocation *call)
 {
@@ -80,7 +59,7 @@ static const char *fitting_policy(const struct trace *trace, const struct explai
         return asks_history && trace->origin ? "recorded" : "default";
     bool looks_back = typed_time_is_real(question->from) || typed_time_is_real(question->to) ||
                       trace_node_count(trace) == 0;
-    return asks_history && looks_back ? "recorded" : policy_of_snapshot(trace);
+    return asks_history && looks_back ? "recorded" : "default";
 }
 
 static int load(struct explained_replay *replay, const struct explain_question *question,
@@ -99,6 +78,9 @@ static int load(struct explained_replay *replay, const struct explain_question *
                 loaded_inputs_policy(loaded, call, loaded->policy_name, flag_values(call, "set"));
     }
     if (!loaded->policy)
+        return -1;
+    if (loaded->trace->starts_at_snapshot && !flag_given(call, "policy") &&
+        loaded_inputs_join_batch_systems(loaded, call, &replay->policy_name))
         return -1;
     plugins_warn_of_unused(&loaded->policy, 1);
     loaded->policy->keeps_wait_periods = explain_question_has_span(question);
@@ -200,5 +182,6 @@ void explained_replay_release(struct explained_replay *replay)
 {
     run_destroy(replay->run);
     loaded_inputs_release(&replay->loaded);
+    text_release(&replay->policy_name);
     text_release(&replay->description);
 }

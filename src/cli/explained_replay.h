@@ -9,6 +9,7 @@
 struct explained_replay {
     struct loaded_inputs loaded;
     struct run *run;         /* it keeps its wait periods if the question has a span */
+    struct text policy_name; /* with the batch systems that a snapshot shows */
     struct text description; /* which policy was used, and what that means */
     bool
         starts_at_snapshot; /* the database then has the temporary table `snapshot_pods`: see explanation.h */

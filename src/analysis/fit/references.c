@@ -9,7 +9,8 @@ struct inventory {
     struct notes *notes;
     struct map shown; /* by reference_key: the objects that exist, or that a live pod shows to exist */
     bool has_live[KINDS];
-    bool is_described; /* the pods come from `kubectl describe nodes` */
+    bool had_before[KINDS]; /* in the snapshot, or in manifests that describe the cluster */
+    bool is_described;      /* the pods come from `kubectl describe nodes` */
 };
 
 static uint64_t reference_key(enum kind kind, sym namespace, sym name)
@@ -40,6 +41,7 @@ static void take_inventory(struct inventory *inventory)
                 reference_key(KIND_NAMESPACE, 0, symbols_find(&inventory->catalog->symbols, built_in[i])), 1);
     EACH (write, trace->writes) {
         inventory->has_live[write->kind] |= write->source == SOURCE_SNAPSHOT;
+        inventory->had_before[write->kind] |= !write_is_applied(write);
         if (!write_is_applied(write))
             map_set(&inventory->shown, reference_key(KIND_NAMESPACE, 0, write->namespace), 1);
         if (write->kind == KIND_NAMESPACE || write->kind == KIND_PVC)
@@ -78,18 +80,56 @@ static void check_class(const struct inventory *inventory, const struct fit_item
             "refuse their pods; add the class");
 }
 
-/* A policy with one scheduler takes every pod.  Whoever chooses a policy says what the scheduler is. */
+/* Whoever chooses a policy says which schedulers the cluster has. */
+static bool has_chosen_policy(const struct inventory *inventory)
+{
+    return !is_one_of(inventory->replay->requested_policy, "default autoscale karpenter");
+}
+
+static bool shows_volcano(const struct inventory *inventory)
+{
+    return inventory->had_before[KIND_VOLCANO_QUEUE] || inventory->had_before[KIND_VOLCANO_POD_GROUP] ||
+           inventory->had_before[KIND_VOLCANO_JOB] ||
+           !is_missing(inventory, KIND_POD, 0, symbols_find(&inventory->catalog->symbols, "volcano"));
+}
+
+/* A policy with one scheduler takes every pod, whatever scheduler the pod names. */
 static void check_scheduler(const struct inventory *inventory, const struct fit_item *item,
                             const struct shape *shape)
 {
     const char *name = catalog_text(inventory->catalog, shape->spec->scheduler);
-    if (*name && !is_one_of(name, "default-scheduler volcano") &&
-        is_one_of(inventory->replay->requested_policy, "default autoscale karpenter") &&
-        is_missing(inventory, KIND_POD, 0, shape->spec->scheduler))
+    bool is_absent = same(name, "volcano") ? !shows_volcano(inventory)
+                                           : is_missing(inventory, KIND_POD, 0, shape->spec->scheduler);
+    if (*name && !same(name, "default-scheduler") && is_absent && !has_chosen_policy(inventory))
         notes_count_unmodelled(
             inventory->notes, "schedulerName", item->name.text,
             "workloads name a scheduler that has placed no pod of the cluster, so it may not exist; "
             "give its configuration with -p");
+}
+
+/* A cluster without the add-on, or without the feature gate GenericWorkload, refuses the gang's objects. */
+static void check_gang_api(const struct inventory *inventory, const struct fit_item *item)
+{
+    if (item->gangs.len == 0 || !inventory->has_live[KIND_POD] || has_chosen_policy(inventory))
+        return;
+    enum gang_source source = inventory->replay->trace->demand.gangs.at[item->gangs.at[0]].source;
+    const char *policy = NULL;
+    if (source == GANG_COSCHEDULING && !inventory->had_before[KIND_COSCHEDULING_POD_GROUP])
+        policy = "coscheduling";
+    else if (source == GANG_NATIVE && !inventory->had_before[KIND_NATIVE_POD_GROUP] &&
+             !inventory->had_before[KIND_NATIVE_WORKLOAD])
+        policy = "native-gang";
+    else if ((source == GANG_VOLCANO_JOB || source == GANG_VOLCANO_GROUP) && !shows_volcano(inventory))
+        policy = "default,gang";
+    if (!policy)
+        return;
+    struct text text = { 0 };
+    text_format(&text,
+                "gangs are of a kind that the snapshot does not show, so the cluster may not serve it; if "
+                "it does, give -p %s",
+                policy);
+    notes_count_unmodelled(inventory->notes, "gangs", item->name.text, text_string(&text));
+    text_release(&text);
 }
 
 static bool has_pods_named_after(const struct inventory *inventory, const struct write *workload)
@@ -125,6 +165,7 @@ static void check_item(struct inventory *inventory, const struct fit_item *item)
             inventory->notes, "Namespace", catalog_text(inventory->catalog, write->namespace),
             "workloads are in a namespace that is not among the input's, so the API server may refuse "
             "them; correct -n, or add the Namespace to the manifests");
+    check_gang_api(inventory, item);
     if (item->run_pods.len == 0)
         return;
     const struct shape *shape = inventory->replay->run->pods.at[vec_last(item->run_pods)].shape;

@@ -69,15 +69,10 @@ static void note_lack(struct trace *trace, const struct write *write, sym name)
     for (size_t i = 0; i < ARRAY_LEN(lacks); i++) {
         if (lacks[i].kind != write->kind)
             continue;
-        struct text with_word = { 0 };
-        if (lacks[i].word) {
-            text_format(&with_word, "%s of %s", lacks[i].word, example.text);
-            notes_count(&trace->history_notes, NOTE_UNMODELLED_FIELD, text_string(&with_word),
-                        "%s, or give --ignore %s", lacks[i].text, lacks[i].word);
-        } else {
+        if (lacks[i].word)
+            notes_count_unmodelled(&trace->history_notes, lacks[i].word, example.text, lacks[i].text);
+        else
             notes_add(&trace->history_notes, NOTE_GUESS, 1, example.text, lacks[i].text);
-        }
-        text_release(&with_word);
     }
 }
 

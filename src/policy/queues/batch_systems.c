@@ -34,6 +34,8 @@ static const char *policy_for_gangs(const struct trace *trace)
         const struct shape *shape = gang->parts.at->shape;
         if (shape && same(catalog_text(&trace->catalog, shape->spec->scheduler), "koord-scheduler"))
             return "default,koordinator";
+        if (gang->source == GANG_KOORDINATOR || gang->gang_group.len)
+            return "koordinator";
         if (gang->source == GANG_COSCHEDULING)
             return "coscheduling";
         if (gang->source == GANG_NATIVE)
