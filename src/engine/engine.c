@@ -203,11 +203,16 @@ static struct controller *first_to_wake(const struct engine *engine)
     return first;
 }
 
-static bool any_has_work(const struct engine *engine)
+/* The controller that last had work is asked first, as a scheduler's answer may cost a search of its queue.
+ */
+static bool any_has_work(const struct engine *engine, size_t *last_busy)
 {
-    EACH (informer, engine->informers)
-        if (informer->controller->ops->has_work && informer->controller->ops->has_work(informer->controller))
+    for (size_t asked = 0; asked < engine->informers.len; asked++) {
+        struct controller *controller = engine->informers.at[*last_busy].controller;
+        if (controller->ops->has_work && controller->ops->has_work(controller))
             return true;
+        *last_busy = (*last_busy + 1) % engine->informers.len;
+    }
     return false;
 }
 
@@ -237,6 +242,7 @@ static bool run_clock(struct engine *engine)
     const struct demand *demand = &engine->trace->demand;
     usec until = engine->options.until;
     usec settled_at = NEVER;
+    size_t last_busy = 0;
     for (size_t turns = 1; !engine->run->failed; turns++) {
         struct controller *controller = first_to_wake(engine);
         usec step_at =
@@ -247,7 +253,7 @@ static bool run_clock(struct engine *engine)
         usec next = MIN(MIN(step_at, event_at), controller->wake_at);
         if (MIN(step_at, event_at) != NEVER)
             settled_at = NEVER;
-        else if (settled_at == NEVER && !any_has_work(engine))
+        else if (settled_at == NEVER && !any_has_work(engine, &last_busy))
             settled_at = engine->now;
         if (next == NEVER || next > until ||
             (settled_at != NEVER && next > MIN(engine->horizon, settled_at + LAST_RETRIES)))

@@ -48,6 +48,11 @@ struct autoscaler {
     usec synced;    /* its last sync that was due */
     usec due;       /* the next sync that could change something, or NEVER */
     usec next_sync; /* the same, except that --reference skips none */
+    /* While it waits out a stabilization window, its syncs reuse this until its pods or its load change. */
+    struct {
+        int32_t replicas, from_replicas;
+        usec until;
+    } recommendation;
     bool is_idle;
     bool repeats; /* the skipped syncs repeat its last recommendation */
     bool last_went_up;
@@ -116,6 +121,7 @@ static void wake_autoscalers_of(struct hpa_controller *controller, const struct 
 {
     EACH (id, target->autoscalers) {
         struct autoscaler *autoscaler = &controller->autoscalers[*id];
+        autoscaler->recommendation.until = 0;
         if (!autoscaler->is_idle)
             continue;
         autoscaler->due = sync_from(controller, autoscaler,
@@ -180,7 +186,13 @@ static int32_t decide(struct hpa_controller *controller, struct autoscaler *auto
         hpa_history_recommend(&autoscaler->history, now, current);
     if (within_bounds(spec, current) != current || !has_usage || target->autoscalers.len > 1)
         return within_bounds(spec, current);
-    int32_t recommended = recommend(controller, autoscaler, &sample);
+    if (now >= autoscaler->recommendation.until || current != autoscaler->recommendation.from_replicas ||
+        controller->reference) {
+        autoscaler->recommendation.replicas = recommend(controller, autoscaler, &sample);
+        autoscaler->recommendation.from_replicas = current;
+        autoscaler->recommendation.until = usage_next_change(target->series, now);
+    }
+    int32_t recommended = autoscaler->recommendation.replicas;
     if (recommended == NO_RECOMMENDATION)
         return current;
     hpa_history_recommend(&autoscaler->history, now, recommended);
