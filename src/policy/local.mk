@@ -114,7 +114,7 @@ libpodsim_a_SOURCES += \
 	%D%/karpenter/pool_limits.c %D%/karpenter/pool_limits.h \
 	%D%/karpenter/pools.c %D%/karpenter/pools.h \
 	%D%/karpenter/provisioning.c \
-	%D%/karpenter/residents.c %D%/karpenter/residents.h \
+	%D%/karpenter/residents.c %D%/karpenter/resident_summary.h \
 	%D%/karpenter/solver.c %D%/karpenter/solver.h \
 	%D%/karpenter/termination.c \
 	%D%/karpenter/topology.c %D%/karpenter/topology.h \

@@ -1,18 +1,16 @@
 #include "policy/karpenter/consolidation_bound.h"
 
 #include "base/hash.h"
+#include "model/storage/binder.h"
+#include "model/topology_counts.h"
 #include "policy/karpenter/declaration.h"
+#include "policy/karpenter/hosts.h"
 
-static bool others_mind_capacity_type(const struct karpenter *karpenter)
+static bool others_mind_capacity_type(const struct karpenter *karpenter, const struct plan *moving)
 {
     bool minds = karpenter->has_terms_on_capacity_type || engine_has_outages(karpenter->engine);
-    EACH (pod, karpenter->waiting) {
-        const struct shape *shape = karpenter->cluster->pods.at[*pod].shape;
-        minds |= shape && shape_minds_capacity_type(karpenter, shape);
-    }
-    EACH (node, karpenter->present)
-        if (karpenter->nodes.at[*node].removal && karpenter->nodes.at[*node].stage != STAGE_LAUNCHED)
-            minds |= residents_of_node(karpenter, *node)->minds_capacity_type;
+    EACH (planned, moving->pods)
+        minds |= shape_minds_capacity_type(karpenter, karpenter->cluster->pods.at[planned->pod].shape);
     for (size_t pool = 0; pool < karpenter->config->pools.len; pool++)
         EACH (daemon, karpenter->planner.indices[pool].daemons)
             minds |= shape_minds_capacity_type(karpenter, *daemon);
@@ -27,11 +25,12 @@ static bool receives_pods(const struct karpenter *karpenter, uint32_t node)
 
 void consolidation_bound_init(struct consolidation_bound *bound, struct karpenter *karpenter)
 {
-    *bound = (struct consolidation_bound){
-        .karpenter = karpenter,
-        .prefers_spot = !own_flag(&karpenter->run->settings, &spot_to_spot_setting) &&
-                        !others_mind_capacity_type(karpenter),
-    };
+    *bound = (struct consolidation_bound){ .karpenter = karpenter, .moving = unsolved_plan(karpenter, NULL) };
+    bound->prefers_spot = !own_flag(&karpenter->run->settings, &spot_to_spot_setting) &&
+                          !others_mind_capacity_type(karpenter, &bound->moving);
+    for (uint32_t host = 0; host < bound->moving.hosts.len; host++)
+        if (bound->moving.hosts.at[host].is_booting)
+            vec_push(bound->booting, host);
     vec_reserve(bound->hosts, karpenter->present.len);
     EACH (node, karpenter->present)
         if (receives_pods(karpenter, *node))
@@ -42,6 +41,9 @@ void consolidation_bound_release(struct consolidation_bound *bound)
 {
     map_release(&bound->room_of_class);
     vec_release(bound->rooms);
+    plan_release(&bound->moving);
+    vec_release(bound->booting);
+    vec_release(bound->taken);
     vec_release(bound->hosts);
     vec_release(bound->offers);
 }
@@ -118,7 +120,60 @@ static bool needs_offer_without_spot(const struct consolidation_bound *bound, co
     return needs;
 }
 
-bool consolidation_may_succeed(struct consolidation_bound *bound, const uint32_t *nodes, size_t count)
+/* Whether only a node's room, labels and taints decide if the pod may use it, at its first attempt. */
+static bool ignores_other_pods(const struct cluster *cluster, const struct shape *shape)
+{
+    const struct pod_spec *spec = shape->spec;
+    if (shape->spread.len || shape->terms.len || spec->ports.len || shape_claim_count(shape) ||
+        spec->node_rules->affinity.preferred.len)
+        return false;
+    EACH (held, *topology_counts_terms_on(cluster->topology_counts, shape))
+        if ((*held)->term->kind == TERM_FORBIDDEN)
+            return false;
+    return true;
+}
+
+static bool only_own_node_has_room(struct consolidation_bound *bound, const struct requests *requests,
+                                   uint32_t node)
+{
+    struct size_class own = { .size = amount_of(requests->needs, RESOURCE_CPU),
+                              .least_other = amount_of(requests->needs, RESOURCE_MEMORY) };
+    if (own.size == 0)
+        return false;
+    add_room(&own, bound->karpenter->cluster, RESOURCE_CPU, node);
+    return room_of_hosts(bound, RESOURCE_CPU, own).pods == own.pods;
+}
+
+/* The node's first pod is sure to go to a booting node if no ready node has room for it, and a booting one
+ * has room even after all the pods that are planned before it. */
+static bool sends_pod_to_booting_node(struct consolidation_bound *bound, uint32_t node)
+{
+    const struct planner *planner = &bound->karpenter->planner;
+    const struct cluster *cluster = planner->cluster;
+    uint32_t pod = residents_of_node(bound->karpenter, node)->first_planned;
+    const struct shape *shape = cluster->pods.at[pod].shape;
+    if (!ignores_other_pods(cluster, shape) || !only_own_node_has_room(bound, shape->spec->requests, node))
+        return false;
+    bound->taken.len = 0;
+    vec_extend(bound->taken, cluster->catalog->resources.len);
+    EACH (planned, bound->moving.pods)
+        if (planning_order(cluster, planned->pod, pod) < 0)
+            EACH (need, cluster->pods.at[planned->pod].shape->spec->requests->needs)
+                *vec_address(bound->taken, need->resource) += need->value;
+    const struct node_selector *required = &shape->spec->node_rules->affinity.required;
+    struct node_wishes wishes = { shape->spec->node_rules, required->len ? required->at : NULL, NULL, true };
+    EACH (index, bound->booting) {
+        struct host host = bound->moving.hosts.at[*index];
+        host.taken = bound->taken.at;
+        if (host_has_room(planner, &host, shape->spec->requests) &&
+            host_takes(planner, &host, shape, &wishes))
+            return true;
+    }
+    return false;
+}
+
+static bool rest_may_fit_on_cheaper_node(struct consolidation_bound *bound, const uint32_t *nodes,
+                                         size_t count)
 {
     struct karpenter *karpenter = bound->karpenter;
     int64_t cpu = least_left_over(bound, RESOURCE_CPU, nodes, count);
@@ -141,4 +196,10 @@ bool consolidation_may_succeed(struct consolidation_bound *bound, const uint32_t
             return true;
     }
     return false;
+}
+
+bool consolidation_may_succeed(struct consolidation_bound *bound, const uint32_t *nodes, size_t count)
+{
+    return rest_may_fit_on_cheaper_node(bound, nodes, count) &&
+           !(count == 1 && bound->booting.len && sends_pod_to_booting_node(bound, nodes[0]));
 }

@@ -7,7 +7,7 @@
 #define POLICY_KARPENTER_KARPENTER_H
 
 #include "engine/actions.h"
-#include "policy/karpenter/residents.h"
+#include "policy/karpenter/resident_summary.h"
 #include "policy/karpenter/solver.h"
 
 #define KARPENTER "karpenter"
@@ -154,11 +154,19 @@ void forget_node(struct karpenter *karpenter, uint32_t node);
 /* In provisioning.c.  Plan for the Pending pods, and for those on the nodes that are to go and on
  * the nodes of `command`, which may be NULL.  The caller releases the plan. */
 struct plan plan_without(struct karpenter *karpenter, const struct command *command);
+/* The same plan before it is solved.  It has hosts only if it has pods. */
+struct plan unsolved_plan(struct karpenter *karpenter, const struct command *command);
 /* Whether the pod needs another node if its own goes. */
 bool must_move(const struct karpenter *karpenter, uint32_t pod);
 void add_trigger(struct karpenter *karpenter, uint32_t pod);
 usec provisioning_due(const struct karpenter *karpenter);
 void provision(struct karpenter *karpenter);
+
+/* In residents.c. */
+const struct residents *residents_of_node(const struct karpenter *karpenter, uint32_t node);
+void residents_release(struct residents *residents);
+/* False only if the pod could use a spot node wherever it could use the same node on demand. */
+bool shape_minds_capacity_type(const struct karpenter *karpenter, const struct shape *shape);
 
 /* In candidates.c. */
 struct hindrance {

@@ -67,7 +67,7 @@ static void add_hosts(const struct karpenter *karpenter, struct plan *plan, cons
     }
 }
 
-struct plan plan_without(struct karpenter *karpenter, const struct command *command)
+struct plan unsolved_plan(struct karpenter *karpenter, const struct command *command)
 {
     static const index_vec none = { 0 };
     const index_vec *candidates = command ? &command->nodes : &none;
@@ -84,10 +84,16 @@ struct plan plan_without(struct karpenter *karpenter, const struct command *comm
             add_pods_of(karpenter, &plan, *node, NEED_LEAVING_NODE);
     EACH (node, *candidates)
         add_pods_of(karpenter, &plan, *node, NEED_CANDIDATE_NODE);
-    if (plan.pods.len) {
+    if (plan.pods.len)
         add_hosts(karpenter, &plan, candidates);
+    return plan;
+}
+
+struct plan plan_without(struct karpenter *karpenter, const struct command *command)
+{
+    struct plan plan = unsolved_plan(karpenter, command);
+    if (plan.pods.len)
         plan_solve(&plan);
-    }
     return plan;
 }
 

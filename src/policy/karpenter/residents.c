@@ -1,5 +1,4 @@
-#include "policy/karpenter/residents.h"
-
+/* residents.c - summarise the pods on a node */
 #include "model/storage/binder.h"
 #include "policy/karpenter/karpenter.h"
 
@@ -70,7 +69,9 @@ const struct residents *residents_of_node(const struct karpenter *karpenter, uin
         residents->has_annotated |= pod_protected_until(karpenter, *pod) != 0;
         if (!must_move(karpenter, *pod))
             continue;
-        residents->movable++;
+        if (residents->movable++ == 0 ||
+            planning_order(karpenter->cluster, *pod, residents->first_planned) < 0)
+            residents->first_planned = *pod;
         residents->minds_capacity_type |= shape_minds_capacity_type(karpenter, shape);
         cost += cost_of_pod(karpenter, *pod);
         EACH (need, shape->spec->requests->needs)

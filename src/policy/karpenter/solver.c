@@ -251,16 +251,20 @@ static bool place(struct solver *solver, struct planned_pod *planned)
     return false;
 }
 
-static int largest_first(const void *left, const void *right, void *context)
+int planning_order(const struct cluster *cluster, uint32_t a, uint32_t b)
 {
-    const struct cluster *cluster = context;
-    uint32_t a = ((const struct planned_pod *)left)->pod;
-    uint32_t b = ((const struct planned_pod *)right)->pod;
+    const struct requests *of_a = cluster->pods.at[a].shape->spec->requests;
+    const struct requests *of_b = cluster->pods.at[b].shape->spec->requests;
     int order = 0;
-    for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY && !order; resource++)
-        order = COMPARE(amount_of(cluster->pods.at[b].shape->spec->requests->needs, resource),
-                        amount_of(cluster->pods.at[a].shape->spec->requests->needs, resource));
+    for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY && !order && of_a != of_b; resource++)
+        order = COMPARE(amount_of(of_b->needs, resource), amount_of(of_a->needs, resource));
     return order ? order : COMPARE(a, b);
+}
+
+static int largest_first(const void *left, const void *right, void *cluster)
+{
+    return planning_order(cluster, ((const struct planned_pod *)left)->pod,
+                          ((const struct planned_pod *)right)->pod);
 }
 
 static bool has_soft_taints(const struct plan *plan)

@@ -13,4 +13,7 @@
 /* Place the plan's pods, which are reordered. */
 void plan_solve(struct plan *plan);
 
+/* Negative if pod `a` is planned before pod `b`. */
+int planning_order(const struct cluster *cluster, uint32_t a, uint32_t b);
+
 #endif

@@ -1,12 +1,10 @@
-/* residents.h - what each look of the disruption loop needs to know about the pods on a node
+/* resident_summary.h - what each look of the disruption loop needs to know about the pods on a node
  *
  * Most nodes do not change between two looks, so their summaries are kept. */
-#ifndef POLICY_KARPENTER_RESIDENTS_H
-#define POLICY_KARPENTER_RESIDENTS_H
+#ifndef POLICY_KARPENTER_RESIDENT_SUMMARY_H
+#define POLICY_KARPENTER_RESIDENT_SUMMARY_H
 
 #include "model/shape.h"
-
-struct karpenter;
 
 /* The pods that request at least `size` of a resource: how many they are, and how much they request together.
  */
@@ -23,6 +21,7 @@ struct residents {
 
     /* The rest is about the pods that need another node if this one goes. */
     uint32_t movable;
+    uint32_t first_planned; /* the pod; only if there is one */
     double disruption_cost;
     bool minds_capacity_type;
     size_classes sizes[RESOURCE_MEMORY + 1]; /* for cpu and memory, from the largest down */
@@ -32,11 +31,5 @@ static inline uint32_t other_resource(uint32_t resource)
 {
     return resource == RESOURCE_CPU ? RESOURCE_MEMORY : RESOURCE_CPU;
 }
-
-const struct residents *residents_of_node(const struct karpenter *karpenter, uint32_t node);
-void residents_release(struct residents *residents);
-
-/* False only if the pod could use a spot node wherever it could use the same node on demand. */
-bool shape_minds_capacity_type(const struct karpenter *karpenter, const struct shape *shape);
 
 #endif
