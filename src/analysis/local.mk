@@ -1,4 +1,10 @@
 libpodsim_a_SOURCES += \
+	%D%/advise/advice.c %D%/advise/advice.h \
+	%D%/advise/advise.c %D%/advise/advise.h \
+	%D%/advise/check.h %D%/advise/checks.def \
+	%D%/advise/patches.c %D%/advise/patches.h \
+	%D%/advise/trial.c %D%/advise/trial.h \
+	%D%/advise/value.h \
 	%D%/common/answer.h \
 	%D%/common/gate.c %D%/common/gate.h \
 	%D%/common/message_compare.c %D%/common/message_compare.h \

@@ -42,7 +42,7 @@ struct command {
 
 extern const struct command replay_command, compare_command, sweep_command, merge_command, fit_command,
     size_command, survive_command, verify_command, explain_command, inspect_command, import_command,
-    report_command, generate_command, policies_command, lesson_command;
+    report_command, generate_command, policies_command, lesson_command, advise_command;
 
 /* Parse the arguments after the command's name, run it, print any error, and return the exit status. */
 int command_main(const struct command *command, int argc, char **argv);

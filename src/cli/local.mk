@@ -14,6 +14,7 @@ podsim_SOURCES += \
 	%D%/report_output.c %D%/report_output.h \
 	%D%/safe_streams.c %D%/safe_streams.h \
 	%D%/what_ifs.c %D%/what_ifs.h \
+	%D%/commands/advise.c \
 	%D%/commands/compare.c \
 	%D%/commands/explain.c \
 	%D%/commands/fit.c \

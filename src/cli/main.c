@@ -9,11 +9,12 @@
 #include "cli/command.h"
 #include "cli/safe_streams.h"
 
-static const struct command *const commands[] = { &replay_command,   &compare_command,  &sweep_command,
-                                                  &merge_command,    &fit_command,      &survive_command,
-                                                  &size_command,     &verify_command,   &explain_command,
-                                                  &report_command,   &inspect_command,  &import_command,
-                                                  &generate_command, &policies_command, &lesson_command };
+static const struct command *const commands[] = { &replay_command,  &compare_command,  &sweep_command,
+                                                  &merge_command,   &fit_command,      &survive_command,
+                                                  &size_command,    &advise_command,   &verify_command,
+                                                  &explain_command, &report_command,   &inspect_command,
+                                                  &import_command,  &generate_command, &policies_command,
+                                                  &lesson_command };
 
 static void print_usage(FILE *out)
 {

@@ -21,6 +21,7 @@ libpodsim_a_SOURCES += \
 	%D%/value.cpp %D%/value.h \
 	%D%/yaml_json.c %D%/yaml_json.h \
 	%D%/yaml_numbers.c %D%/yaml_numbers.h \
+	%D%/yaml_writer.c %D%/yaml_writer.h \
 	%D%/yaml_source.c %D%/yaml_source.h \
 	%D%/cel/cel.h \
 	%D%/cel/evaluate.c \

@@ -4,6 +4,7 @@
 #include "input/earlier_cron_jobs.h"
 #include "input/files.h"
 #include "input/history/applied_manifests.h"
+#include "input/history/manifest_patches.h"
 #include "input/history/rewrite.h"
 #include "input/objects/events.h"
 #include "input/objects/operators/custom_objects.h"
@@ -50,6 +51,7 @@ static int prepare_writes(struct reader *reader, bool looks_back, sorted_writes 
     history_mark_schedulers(reader->trace, sorted);
     history_name_pods(reader->trace, sorted);
     history_apply_changes(reader, sorted);
+    history_apply_manifest_patches(reader, sorted);
     history_apply_manifests(reader, sorted);
     history_expand_selector_deletions(reader, sorted);
     return reader->decoder.failed ? -1 : 0;
@@ -297,19 +299,42 @@ struct trace *trace_load_text(const char *name, const char *text, struct error *
     return trace_load_bytes(name, text, strlen(text), &(struct load_options){ .until = NEVER }, err);
 }
 
+/* Give a new trace these writes, and all else that was read for `source`. */
+static void copy_reading(const struct trace *source, const struct write *writes, size_t count,
+                         struct trace *trace)
+{
+    copy_writes(writes, count, &source->catalog, trace);
+    usage_copy_rows(source, trace);
+    events_copy(source, trace, NEVER);
+    notes_merge(&trace->reading_notes, &source->reading_notes);
+    trace->predates_releases = source->predates_releases;
+    trace->log_events = source->log_events;
+    trace->log_from = source->log_from;
+    trace->log_to = source->log_to;
+}
+
+struct trace *trace_with_manifests(const struct trace *source, const char *manifests, word_list ignored,
+                                   struct error *err)
+{
+    struct load_options options = { .until = NEVER, .ignored = ignored };
+    struct trace_loader loader = loader_make(&options, err);
+    struct reader *reader = &loader.reader;
+    const char *name = "the patch";
+    copy_reading(source, source->writes.at, source->writes.len, reader->trace);
+    EACH (write, source->writes)
+        if (write->source == SOURCE_MANIFEST)
+            reader->position = MAX(reader->position, write->id);
+    reader->applying.follows_snapshot = source->starts_at_snapshot;
+    int status = manifests ? read_bytes(&loader, name, manifests, strlen(manifests)) : 0;
+    return loader_finish(&loader, &options, (word_list){ &name, 1 }, status);
+}
+
 struct trace *trace_of_writes(const struct trace *source, const struct write *writes, size_t count,
                               const struct load_options *options, struct error *err)
 {
     struct reader reader = reader_make(err);
     sorted_writes sorted = { 0 };
-    copy_writes(writes, count, &source->catalog, reader.trace);
-    usage_copy_rows(source, reader.trace);
-    events_copy(source, reader.trace, NEVER);
-    notes_merge(&reader.trace->reading_notes, &source->reading_notes);
-    reader.trace->predates_releases = source->predates_releases;
-    reader.trace->log_events = source->log_events;
-    reader.trace->log_from = source->log_from;
-    reader.trace->log_to = source->log_to;
+    copy_reading(source, writes, count, reader.trace);
     reader.applying.outcomes = options->applied;
     if (options->places)
         EACH (place, options->places->list)

@@ -63,6 +63,11 @@ struct trace *trace_load_text(const char *name, const char *text, struct error *
 struct trace *trace_of_writes(const struct trace *source, const struct write *writes, size_t count,
                               const struct load_options *options, struct error *err);
 
+/* A new trace of the same input and, after it, these manifests, which may be NULL.  Return NULL with err set
+ * on failure. */
+struct trace *trace_with_manifests(const struct trace *source, const char *manifests, word_list ignored,
+                                   struct error *err);
+
 /* Append writes, whose texts are in `catalog`, to those of another trace. */
 void copy_writes(const struct write *writes, size_t count, const struct catalog *catalog,
                  struct trace *rewritten);

@@ -54,6 +54,7 @@ libpodsim_a_SOURCES += \
 	%D%/history/history_selector_deletions.c \
 	%D%/history/history_timeline.c \
 	%D%/history/limit_range_bounds.c \
+	%D%/history/manifest_patches.c %D%/history/manifest_patches.h \
 	%D%/history/pod_readiness.c \
 	%D%/history/pod_records.c %D%/history/pod_records.h \
 	%D%/history/remaining_work.c \

@@ -10,6 +10,9 @@
 
 #define APPLYING_CLIENT "kubectl"
 
+/* Marks a manifest that states only some fields: see history/manifest_patches.h. */
+#define PATCH_ANNOTATION "podsim/patch"
+
 /* The cure for a change to an immutable field. */
 #define DELETE_FIRST "; delete the object first, or give it a new name"
 

@@ -94,7 +94,8 @@ static sym write_annotations(struct decoder *decoder, struct value annotations)
     EACH_CHILD (annotation, annotations) {
         const char *key = annotation.key;
         struct brief buffer;
-        if (starts_with(key, "podsim/") && !is_one_of(key + strlen("podsim/"), OUR_ANNOTATIONS))
+        if (starts_with(key, "podsim/") && !is_one_of(key + strlen("podsim/"), OUR_ANNOTATIONS) &&
+            !same(key, PATCH_ANNOTATION))
             decode_fail(decoder, key, UNKNOWN_ANNOTATION, key);
         if (is_scheduling_annotation(key)) {
             kept = kept ? kept : json_object();

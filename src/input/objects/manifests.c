@@ -7,6 +7,7 @@
 #include "format/bounds.h"
 #include "input/objects/events.h"
 #include "input/objects/operators/custom_objects.h"
+#include "input/objects/patch.h"
 #include "input/objects/sent_objects.h"
 #include "input/objects/unmodelled_kinds.h"
 
@@ -252,11 +253,45 @@ static bool is_applied_to_snapshot(const struct reader *reader, struct value obj
            !value_exists(value_get(value_at(object, "metadata.annotations"), "podsim/at"));
 }
 
+/* The annotation stays on an object that has been patched, so a later snapshot shows it. */
+static bool is_patch(struct value object)
+{
+    return value_exists(value_get(value_at(object, "metadata.annotations"), PATCH_ANNOTATION)) &&
+           !*text_at(object, "metadata.creationTimestamp");
+}
+
+static int read_patch(struct reader *reader, struct value object, enum kind kind)
+{
+    struct decoder *decoder = &reader->decoder;
+    struct write write = write_of_kind(kind, SOURCE_MANIFEST);
+    const char *namespace = text_at(object, "metadata.namespace");
+    if (!*namespace)
+    namespace = reader->applying.namespace ? reader->applying.namespace : "default";
+    write.namespace = kind_has(kind, KIND_NAMESPACED) ? catalog_intern(decoder->catalog, namespace) : 0;
+    write.name = decode_symbol(decoder, object, "metadata.name");
+    if (!write.name)
+        return error_set(decoder->err, "this %s has no name; give it metadata.name", kind_name(kind));
+    if (kind == KIND_POD)
+        return error_set(decoder->err, "a Pod cannot have " PATCH_ANNOTATION "; patch its workload instead");
+    if (is_reading_change(reader))
+        mark_as_applied(reader, &write);
+    write.verb = VERB_UPDATE;
+    write.id = ++reader->position;
+    patch_keep(decoder, &write,
+               &(struct patch_request){
+                   .body = object, .subresource = "", .field_manager = "kubectl-patch", .agent = "" });
+    if (write.patch)
+        vec_push(reader->trace->writes, write);
+    return decoder->failed ? -1 : 0;
+}
+
 int read_manifest(struct reader *reader, struct value object, const char *implied_kind)
 {
     const char *kind_text = *text_at(object, "kind") ? text_at(object, "kind") : implied_kind;
     struct sent_object sent = { .object = object };
     reader->recognised++;
+    if (is_patch(object) && kind_of_object(object, kind_text) != KIND_OTHER)
+        return read_patch(reader, object, kind_of_object(object, kind_text));
     if (is_reading_change(reader))
         sent = object_to_send(reader, object, kind_text, reader->applying.namespace);
     else if (is_applied_to_snapshot(reader, object))

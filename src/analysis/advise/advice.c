@@ -1,0 +1,63 @@
+#include "analysis/advise/advice.h"
+
+#include "base/text.h"
+
+__attribute__((format(printf, 2, 0))) static const char *keep(struct findings *findings, const char *format,
+                                                              va_list args)
+{
+    struct text text = { 0 };
+    text_vformat(&text, format, args);
+    const char *kept = arena_copy(&findings->arena, text_string(&text), text.len);
+    text_release(&text);
+    return kept;
+}
+
+const char *findings_text(struct findings *findings, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *text = keep(findings, format, args);
+    va_end(args);
+    return text;
+}
+
+void findings_advise(struct findings *findings, struct advice advice)
+{
+    advice.check = findings->check;
+    vec_push(findings->advice, advice);
+}
+
+void findings_gap(struct findings *findings, enum gap_kind kind, const char *subject, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    struct gap gap = { findings->check, kind, subject ? findings_text(findings, "%s", subject) : NULL,
+                       keep(findings, format, args) };
+    va_end(args);
+    vec_push(findings->gaps, gap);
+}
+
+void findings_looked_at(struct findings *findings, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    vec_push(findings->looked_at, (struct coverage_line){ findings->check, keep(findings, format, args) });
+    va_end(args);
+}
+
+size_t findings_count_gaps(const struct findings *findings, enum gap_kind kind)
+{
+    size_t count = 0;
+    EACH (gap, findings->gaps)
+        count += gap->kind == kind;
+    return count;
+}
+
+void findings_release(struct findings *findings)
+{
+    vec_release(findings->advice);
+    vec_release(findings->gaps);
+    vec_release(findings->looked_at);
+    notes_release(&findings->notes);
+    arena_release(&findings->arena);
+}

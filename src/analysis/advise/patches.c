@@ -1,0 +1,37 @@
+#include "analysis/advise/patches.h"
+
+#include "decode/decode.h"
+#include "format/yaml_writer.h"
+#include "input/objects/applying.h"
+
+json_t *patch_of(enum kind kind, const char *namespace, const char *name)
+{
+    const char *group = kind_types[kind]->group;
+    json_t *version = json_sprintf("%s%s%s", group, *group ? "/" : "", kind == KIND_HPA ? "v2" : "v1");
+    return json_pack("{sosss{ssss*s{ss}}}", "apiVersion", version, "kind", kind_name(kind), "metadata",
+                     "name", name, "namespace", *namespace ? namespace : NULL, "annotations",
+                     PATCH_ANNOTATION, "true");
+}
+
+void patch_set(json_t *patch, const char *path, json_t *value)
+{
+    char *keys = mem_string(path);
+    char *rest = keys;
+    const char *key = strsep(&rest, ".");
+    for (; rest; key = strsep(&rest, "."))
+        patch = member_or_create(patch, key, json_object);
+    json_object_set_new(patch, key, value);
+    free(keys);
+}
+
+const char *patches_text(struct findings *findings, const json_t *manifests)
+{
+    struct text text = { 0 };
+    for (size_t i = 0; i < json_array_size(manifests); i++) {
+        text_format(&text, "---\n");
+        yaml_write(&text, json_array_get(manifests, i));
+    }
+    const char *kept = findings_text(findings, "%s", text_string(&text));
+    text_release(&text);
+    return kept;
+}
