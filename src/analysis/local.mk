@@ -3,6 +3,23 @@ libpodsim_a_SOURCES += \
 	%D%/advise/advise.c %D%/advise/advise.h \
 	%D%/advise/check.h %D%/advise/checks.def \
 	%D%/advise/patches.c %D%/advise/patches.h \
+	%D%/advise/scheduler/confirmation.c %D%/advise/scheduler/confirmation.h \
+	%D%/advise/scheduler/experiment.c %D%/advise/scheduler/experiment.h \
+	%D%/advise/scheduler/families.def \
+	%D%/advise/scheduler/families/backoff.c \
+	%D%/advise/scheduler/families/coscheduling.c \
+	%D%/advise/scheduler/families/descheduler_thresholds.c \
+	%D%/advise/scheduler/families/kueue.c \
+	%D%/advise/scheduler/families/new_descheduler.c \
+	%D%/advise/scheduler/families/request_limits.c \
+	%D%/advise/scheduler/families/scoring.c \
+	%D%/advise/scheduler/families/volcano.c \
+	%D%/advise/scheduler/family.c %D%/advise/scheduler/family.h \
+	%D%/advise/scheduler/goal.c %D%/advise/scheduler/goal.h \
+	%D%/advise/scheduler/more_nodes.c %D%/advise/scheduler/more_nodes.h \
+	%D%/advise/scheduler/policy_documents.c %D%/advise/scheduler/policy_documents.h \
+	%D%/advise/scheduler/scheduler_check.c \
+	%D%/advise/scheduler/search.c %D%/advise/scheduler/search.h \
 	%D%/advise/trial.c %D%/advise/trial.h \
 	%D%/advise/value.h \
 	%D%/common/answer.h \

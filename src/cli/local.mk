@@ -9,6 +9,7 @@ podsim_SOURCES += \
 	%D%/main.c \
 	%D%/output_file.c %D%/output_file.h \
 	%D%/piped_files.c %D%/piped_files.h \
+	%D%/policy_in_input.c %D%/policy_in_input.h \
 	%D%/progress_bar.c %D%/progress_bar.h \
 	%D%/prometheus_options.c %D%/prometheus_options.h \
 	%D%/report_output.c %D%/report_output.h \

@@ -22,8 +22,9 @@ static bool needs_quotes(const char *text)
 
 static int add_scalar(yaml_document_t *document, const char *text, bool is_quoted)
 {
+    yaml_scalar_style_t style = is_quoted ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_PLAIN_SCALAR_STYLE;
     return yaml_document_add_scalar(document, NULL, (yaml_char_t *)text, -1,
-                                    is_quoted ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_PLAIN_SCALAR_STYLE);
+                                    strchr(text, '\n') ? YAML_LITERAL_SCALAR_STYLE : style);
 }
 
 static int add_node(yaml_document_t *document, const json_t *tree)

@@ -4,6 +4,7 @@
 #include "cli/batch.h"
 #include "cli/loaded_inputs.h"
 #include "cli/piped_files.h"
+#include "cli/policy_in_input.h"
 #include "cli/progress_bar.h"
 #include "cli/what_ifs.h"
 
@@ -78,12 +79,14 @@ static int run_advise(struct invocation *call)
     struct loaded_inputs loaded;
     if (read_request(call, &request))
         return -1;
+    struct text own_name = { 0 };
     struct text policy_name = { 0 };
-    int status =
-        loaded_inputs_load(&loaded, call) || loaded_inputs_join_batch_systems(&loaded, call, &policy_name)
-            ? -1
-            : answer(call, &loaded, &request);
+    int status = loaded_inputs_load(&loaded, call) || use_policy_in_input(&loaded, call, &own_name) ||
+                         loaded_inputs_join_batch_systems(&loaded, call, &policy_name)
+                     ? -1
+                     : answer(call, &loaded, &request);
     text_release(&policy_name);
+    text_release(&own_name);
     loaded_inputs_release(&loaded);
     return status;
 }

@@ -122,8 +122,7 @@ static int skip(struct reader *reader, struct value object, const char *kind)
         return error_blame(reader->decoder.err, kind);
     }
     if (is_policy(object, kind))
-        notes_add(&reader->trace->reading_notes, NOTE_WARNING, 1, kind,
-                  "policies were given as input, where they have no effect; give each with -p instead");
+        notes_add(&reader->trace->reading_notes, NOTE_WARNING, 1, kind, POLICY_AS_INPUT_NOTE);
     else if (!note_unmodelled_kind(&reader->trace->reading_notes, object, kind) &&
              !custom_objects_add(reader, object, kind) &&
              !unknown_objects_add(&reader->unknown, object, kind))

@@ -9,4 +9,7 @@
 /* If the object is of such a kind, count it and return true.  One that is in effect is an omission. */
 bool note_unmodelled_kind(struct notes *notes, struct value object, const char *kind);
 
+#define POLICY_AS_INPUT_NOTE                                                                                 \
+    "policies were given as input, where they have no effect; give each with -p instead"
+
 #endif

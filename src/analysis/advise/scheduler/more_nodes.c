@@ -1,0 +1,138 @@
+#include "analysis/advise/scheduler/more_nodes.h"
+
+#include <ctype.h>
+
+#include "analysis/advise/scheduler/confirmation.h"
+#include "analysis/advise/scheduler/family.h"
+#include "analysis/advise/trial.h"
+
+/* The count is bisected this often, so it is within a thirty-second of the pool of the fewest. */
+enum { BISECTIONS = 5 };
+
+struct pool_choice {
+    const char *name;
+    size_t nodes;
+};
+
+/* The pool whose nodes took the pods that waited longest.  If no pod that waited was placed, the largest. */
+static struct pool_choice choose_pool(const struct experiment *experiment)
+{
+    const struct run *run = experiment->adviser->baseline;
+    struct map waits_by_node = { 0 };
+    struct map waits = { 0 };
+    struct map sizes = { 0 };
+    struct symbols names = { 0 };
+    sym best = 0;
+    EACH (pod, run->pods)
+        if (pod->scheduled != NEVER)
+            map_add(&waits_by_node, pod->node, avoidable_wait(run, pod) / SECOND);
+    EACH (lifetime, run->node_costs.lifetimes) {
+        if (lifetime->earlier != NONE || node_is_control_plane(run->catalog, lifetime->node))
+            continue;
+        sym pool = symbols_intern(&names, inferred_pool(run->catalog, lifetime->node).text);
+        map_add(&sizes, pool, 1);
+        if (map_add(&waits, pool, 1 + map_get(&waits_by_node, lifetime->node->id)) > map_get(&waits, best))
+            best = pool;
+    }
+    struct pool_choice choice = {
+        best ? findings_text(experiment->adviser->findings, "%s", symbols_text(&names, best)) : NULL,
+        (size_t)map_get(&sizes, best)
+    };
+    map_release(&waits_by_node);
+    map_release(&waits);
+    map_release(&sizes);
+    symbols_release(&names);
+    return choice;
+}
+
+static const char *what_if_text(const struct experiment *experiment, const char *pool, size_t count)
+{
+    return findings_text(experiment->adviser->findings, "%zu:%s", count, pool);
+}
+
+static bool prepare(const struct experiment *experiment, struct advice_trial *trial, const char *pool,
+                    size_t count)
+{
+    struct trial_what_ifs what_ifs = { .of[WHAT_IF_ADD_NODES] = what_if_text(experiment, pool, count) };
+    return trial_prepare(trial, experiment->adviser, NULL, &what_ifs) == 0;
+}
+
+/* Return 1 if so many more nodes halve the waits in the seen parts, 0 if not, or -1 on failure. */
+static int halves_waits(struct experiment *experiment, const char *pool, size_t count)
+{
+    struct advice_trial trial = { 0 };
+    int answer = 0;
+    if (prepare(experiment, &trial, pool, count)) {
+        struct series series = { .policy = trial.policy, .trace = trial.trace };
+        answer =
+            experiment_replay(experiment, &(struct series *){ &series }, 1, 2)
+                ? -1
+                : 2 * series_sum(&series, 0, SEEN_PARTS) <= series_sum(&experiment->baseline, 0, SEEN_PARTS);
+        series_release(&series);
+    }
+    trial_release(&trial);
+    return answer;
+}
+
+static void add_item(const struct experiment *experiment, const struct series *series,
+                     struct pool_choice pool, size_t count)
+{
+    struct findings *findings = experiment->adviser->findings;
+    struct advice advice = confirmed_advice(experiment, series);
+    advice.subject = pool.name;
+    advice.title = findings_text(findings, "Add %zu node%s to %s", count, count == 1 ? "" : "s", pool.name);
+    advice.text = findings_text(findings,
+                                "Pods wait for room: that is %.0f%% of the waiting, and no setting of the "
+                                "scheduler that podsim tried "
+                                "halves it. With %zu more node%s beside the %zu of %s, the waits fall by "
+                                "%.0f%%, in replays with %zu fresh "
+                                "seeds.",
+                                100 * series_share_of_causes(&experiment->fresh_baseline, CAUSES_OF_ROOM),
+                                count, count == 1 ? "" : "s", pool.nodes, pool.name,
+                                100 * confirmed_gain(experiment, series, 0), experiment->fresh_seeds);
+    advice.how = "Raise the size of the node pool. `podsim size` finds the number for a target of your own.";
+    advice.proof = (struct proof){ "replay", findings_text(findings, "--until %llds --add-nodes '%s'",
+                                                           (long long)(experiment->until / SECOND),
+                                                           what_if_text(experiment, pool.name, count)) };
+    findings_advise(findings, advice);
+}
+
+/* A pool's name comes from a label, and goes into a pattern and a command line. */
+static bool is_plain_name(const char *name)
+{
+    while (isalnum((unsigned char)*name) || (*name && strchr("-_.", *name)))
+        name++;
+    return !*name;
+}
+
+int advise_more_nodes(struct experiment *experiment, bool *advised)
+{
+    struct pool_choice pool = choose_pool(experiment);
+    *advised = false;
+    if (!pool.name || !is_plain_name(pool.name))
+        return 0;
+    size_t too_few = 0;
+    size_t enough = pool.nodes;
+    int answer = halves_waits(experiment, pool.name, enough);
+    if (answer <= 0)
+        return answer;
+    for (int step = 0; step < BISECTIONS && too_few + 1 < enough; step++) {
+        size_t middle = (too_few + enough) / 2;
+        answer = halves_waits(experiment, pool.name, middle);
+        if (answer < 0)
+            return -1;
+        *(answer ? &enough : &too_few) = middle;
+    }
+
+    struct advice_trial trial = { 0 };
+    enum confirmation confirmation = NO_GAIN;
+    int status = prepare(experiment, &trial, pool.name, enough) ? 0 : -1;
+    struct series series = { .policy = trial.policy, .trace = trial.trace };
+    status = status ? status : confirm(experiment, &series, 0, &confirmation);
+    *advised = confirmation == CONFIRMED;
+    if (*advised)
+        add_item(experiment, &series, pool, enough);
+    series_release(&series);
+    trial_release(&trial);
+    return status;
+}

@@ -1,0 +1,230 @@
+/* scheduler_check.c - the settings of the scheduler, its queues and a descheduler that serve --goal better */
+#include "analysis/advise/scheduler/confirmation.h"
+#include "analysis/advise/scheduler/more_nodes.h"
+#include "analysis/advise/scheduler/search.h"
+#include "results/metrics/metric_info.h"
+
+#define SUBJECT "scheduler"
+
+enum { FEWEST_PODS = 20, LEAST_EVICTIONS_SAVED = 3 };
+
+/* Means over the pods that are scheduled, in seconds: the least gain that is worth a change of a setting, and
+ * the least wait that is worth more nodes. */
+#define LEAST_WAIT_SAVED 0.25
+#define LONG_WAIT 10.0
+
+static double least_sum(const struct experiment *experiment)
+{
+    enum goal_kind goal = experiment->goal->kind;
+    return goal == GOAL_WAITS       ? LEAST_WAIT_SAVED * (double)experiment->scheduled_pods
+           : goal == GOAL_EVICTIONS ? LEAST_EVICTIONS_SAVED
+                                    : 0;
+}
+
+/* Why replays of this input cannot judge a setting by the goal, or NULL. */
+static const char *why_unfit(const struct run *baseline, const struct goal *goal)
+{
+    size_t scheduled = 0;
+    EACH (pod, baseline->pods)
+        scheduled += !pod->already_on_node;
+    if (goal->kind != GOAL_WAITS && baseline->node_costs.recorded_actions > 0)
+        return "the nodes follow a recorded autoscaler, whatever the scheduler does; add autoscale or "
+               "karpenter to "
+               "the policy";
+    if (goal->kind == GOAL_COST && !baseline->scales_nodes)
+        return "nodes cost the same wherever the pods are, unless an autoscaler removes them; add autoscale "
+               "or "
+               "karpenter to the policy";
+    if (goal->kind == GOAL_WAITS && scheduled < FEWEST_PODS)
+        return baseline->trace->starts_at_snapshot
+                   ? "a snapshot shows too few pods being scheduled to judge a setting; add an audit log"
+                   : "too few pods are scheduled to judge a setting; give a longer trace";
+    return NULL;
+}
+
+static void add_sentence(struct text *out, const char *sentence)
+{
+    if (sentence && !strstr(text_string(out), sentence))
+        text_format(out, "%s%s", out->len ? " " : "", sentence);
+}
+
+/* This releases the text.  Return NULL if it is empty. */
+static const char *keep_text(struct findings *findings, struct text *text)
+{
+    const char *kept = text->len ? findings_text(findings, "%s", text->at) : NULL;
+    text_release(text);
+    return kept;
+}
+
+static const char *describe_edits(struct findings *findings, const struct candidate *candidate)
+{
+    struct text text = { 0 };
+    EACH (edit, candidate->edits)
+        text_format(&text, "%s %s.", text.len ? " It also" : "The change", edit->what);
+    return keep_text(findings, &text);
+}
+
+static const char *describe_main_cause(const struct experiment *experiment)
+{
+    enum cause main = 0;
+    for (enum cause cause = 0; cause < CAUSES; cause++)
+        if (series_share_of_causes(&experiment->baseline, BIT(cause)) >
+                series_share_of_causes(&experiment->baseline, BIT(main)) &&
+            !cause_is_unavoidable(cause))
+            main = cause;
+    if (main == CAUSE_FRAGMENTATION)
+        return "Pods wait mostly because the free room is scattered over the nodes.";
+    if (main == CAUSE_SHORTAGE)
+        return "Pods wait mostly because the nodes have too little free room.";
+    return findings_text(experiment->adviser->findings, "The main cause of the waits is \"%s\".",
+                         cause_name(main));
+}
+
+static void add_item(const struct experiment *experiment, const struct candidate *best,
+                     const struct series *fresh)
+{
+    struct findings *findings = experiment->adviser->findings;
+    struct advice advice = confirmed_advice(experiment, fresh);
+    const char *bundled = policy_documents_edited_bundled(best->documents);
+    struct text text = { 0 };
+    struct text drawback = { 0 };
+    struct text how = { 0 };
+    if (experiment->goal->kind == GOAL_WAITS)
+        add_sentence(&text, describe_main_cause(experiment));
+    add_sentence(&text, describe_edits(findings, best));
+    text_format(
+        &text,
+        " With %zu fresh seeds, that lowers the %s by %.0f%%, and by %.0f%% in the part of the %s that "
+        "the search did not see.",
+        experiment->fresh_seeds, experiment->goal->name, 100 * confirmed_gain(experiment, fresh, 0),
+        100 * confirmed_gain(experiment, fresh, SEEN_PARTS),
+        fresh->trace->starts_at_snapshot ? "run" : "trace");
+    add_sentence(&drawback, advice.drawback);
+    EACH (edit, best->edits) {
+        add_sentence(&drawback, edit->caveat);
+        add_sentence(&how, edit->how);
+    }
+    if (bundled)
+        text_format(&how,
+                    " The file is built on the bundled policy %s. If you have a configuration of your own, "
+                    "give it with -p, so that the file keeps your other settings.",
+                    bundled);
+    advice.subject = SUBJECT;
+    advice.title = best->edits.at[0].title;
+    advice.text = keep_text(findings, &text);
+    advice.drawback = keep_text(findings, &drawback);
+    advice.how = keep_text(findings, &how);
+    advice.remedy = best->remedy;
+    advice.proof = (struct proof){ "compare", findings_text(findings, "--seeds %zu --until %llds",
+                                                            experiment->fresh_seeds,
+                                                            (long long)(experiment->until / SECOND)) };
+    findings_advise(findings, advice);
+}
+
+static void say_what_was_searched(const struct experiment *experiment, const struct search *search)
+{
+    struct findings *findings = experiment->adviser->findings;
+    const char *goal = experiment->goal->name;
+    if (search->has_no_document)
+        findings_gap(findings, GAP_CANNOT_TELL, SUBJECT,
+                     "podsim cannot edit this policy's scheduler. It edits Volcano's configuration, and a "
+                     "KubeSchedulerConfiguration of v1 or v1beta3 that -p or a Policy's `use` names.");
+    else if (search->tried == 0 && search->refusal)
+        findings_gap(findings, GAP_CANNOT_TELL, SUBJECT, "No edited copy of the policy could be loaded: %s.",
+                     search->refusal);
+    if (search->passed_over)
+        findings_looked_at(findings, "%zu changes to the policy, for %s; %zu more were not tried",
+                           search->tried, goal, search->passed_over);
+    else if (search->tried)
+        findings_looked_at(findings, "%zu change%s to the policy, for %s", search->tried,
+                           search->tried == 1 ? "" : "s", goal);
+    else
+        findings_looked_at(findings, "the causes of the %s, which no setting addresses", goal);
+}
+
+/* Set *gain to the share of the goal's sum that the advised change saves, or to 0. */
+static int advise_settings(struct experiment *experiment, double *gain)
+{
+    struct findings *findings = experiment->adviser->findings;
+    struct search search;
+    enum confirmation confirmation = NO_GAIN;
+    int status = search_policies(experiment, &search);
+    struct series fresh = { .policy = search.best.policy, .trace = experiment->baseline.trace };
+    if (status == 0 && search.best.edits.len)
+        status = confirm(experiment, &fresh, least_sum(experiment), &confirmation);
+    if (status == 0)
+        say_what_was_searched(experiment, &search);
+    *gain = confirmation == CONFIRMED ? confirmed_gain(experiment, &fresh, 0) : 0;
+    if (confirmation == CONFIRMED)
+        add_item(experiment, &search.best, &fresh);
+    else if (confirmation == MAY_BE_CHANCE)
+        findings_gap(
+            findings, GAP_CANNOT_TELL, SUBJECT,
+            "One change lowers the %s of this input by %.0f%%, but that may be chance: the part that the "
+            "search did not see does not bear it out. %s Give a longer trace.",
+            experiment->goal->name, 100 * confirmed_gain(experiment, &fresh, 0),
+            describe_edits(findings, &search.best));
+    series_release(&fresh);
+    candidate_release(&search.best);
+    return status;
+}
+
+/* For long waits that no setting halves. */
+static int advise_on_long_waits(struct experiment *experiment, bool has_advice)
+{
+    const struct run *baseline = experiment->adviser->baseline;
+    bool advised = false;
+    if (!baseline->scales_nodes &&
+        series_share_of_causes(&experiment->baseline, CAUSES_OF_ROOM | BIT(CAUSE_GANG)) >= 0.5 &&
+        advise_more_nodes(experiment, &advised))
+        return -1;
+    bool is_quota =
+        series_share_of_causes(&experiment->baseline, BIT(CAUSE_QUOTA) | BIT(CAUSE_QUEUE_HEAD)) >= 0.5;
+    if (!advised && !has_advice)
+        findings_gap(
+            experiment->adviser->findings, GAP_NO_REMEDY, SUBJECT,
+            "Pods wait %s on average, and no change that podsim tried is shown to help. %s %s",
+            seconds_text(series_metric(&experiment->baseline, "wait.mean")).text,
+            describe_main_cause(experiment),
+            is_quota
+                ? "ClusterQueues are searched only if -p names their file; `podsim sweep` can vary quotas."
+                : "`podsim replay` and `podsim explain` show which pods wait.");
+    return 0;
+}
+
+static int run_experiment(struct experiment *experiment)
+{
+    double sum = series_sum(&experiment->baseline, 0, PARTS);
+    double gain = 0;
+    if (sum <= least_sum(experiment)) {
+        findings_looked_at(experiment->adviser->findings, "the %s, which leave too little to gain",
+                           experiment->goal->name);
+        return 0;
+    }
+    if (advise_settings(experiment, &gain))
+        return -1;
+    bool waits_stay_long = experiment->goal->kind == GOAL_WAITS && gain < 0.5 &&
+                           sum * (1 - gain) >= LONG_WAIT * (double)experiment->scheduled_pods;
+    return waits_stay_long ? advise_on_long_waits(experiment, gain > 0) : 0;
+}
+
+static int run(struct adviser *adviser)
+{
+    const struct goal *goal = goal_named(adviser->request->goal, adviser->request->err);
+    if (!goal)
+        return -1;
+    const char *unfit = why_unfit(adviser->baseline, goal);
+    if (unfit) {
+        findings_looked_at(adviser->findings, "nothing: %s", unfit);
+        if (adviser->request->goal)
+            findings_gap(adviser->findings, GAP_CANNOT_TELL, SUBJECT,
+                         "podsim cannot search for --goal %s: %s.", goal->name, unfit);
+        return 0;
+    }
+    struct experiment experiment;
+    int status = experiment_begin(&experiment, adviser, goal) ? -1 : run_experiment(&experiment);
+    experiment_release(&experiment);
+    return status;
+}
+
+const struct check scheduler_check = { "scheduler", run };
