@@ -199,6 +199,22 @@ double series_share_of_causes(const struct series *series, uint64_t causes)
     return all > 0 ? fmin(1, matching / all) : 0;
 }
 
+const char *experiment_main_cause(const struct experiment *experiment)
+{
+    enum cause main = 0;
+    for (enum cause cause = 0; cause < CAUSES; cause++)
+        if (series_share_of_causes(&experiment->baseline, BIT(cause)) >
+                series_share_of_causes(&experiment->baseline, BIT(main)) &&
+            !cause_is_unavoidable(cause))
+            main = cause;
+    if (main == CAUSE_FRAGMENTATION)
+        return "Pods wait mostly because the free room is scattered over the nodes.";
+    if (main == CAUSE_SHORTAGE)
+        return "Pods wait mostly because the nodes have too little free room.";
+    return findings_text(experiment->adviser->findings, "The main cause of the waits is \"%s\".",
+                         cause_name(main));
+}
+
 bool series_does_less_work(const struct series *series, const struct series *baseline)
 {
     struct compared_metrics compared = compared_metrics();

@@ -46,6 +46,9 @@ void experiment_release(struct experiment *experiment);
 int experiment_replay(struct experiment *experiment, struct series *const *series, size_t count,
                       size_t seeds);
 
+/* For the goal of waits: a sentence on their main cause under the user's policy. */
+const char *experiment_main_cause(const struct experiment *experiment);
+
 /* The sum of the parts from `first` up to but not including `end`. */
 double result_sum(const struct replay_result *result, size_t first, size_t end);
 

@@ -35,12 +35,26 @@ bool proposal_may_shorten(const struct proposal *proposal, uint64_t causes)
            series_share_of_causes(proposal->evidence, causes) >= LEAST_SHARE_OF_CAUSES;
 }
 
-/* A shortage alone is no reason: wherever the pods were, the free room would be too little. */
+static bool pods_are_alike(const struct run *run)
+{
+    const struct shape *first = NULL;
+    EACH (pod, run->pods) {
+        first = first ? first : pod->shape;
+        if (pod->shape && pod->shape->spec != first->spec)
+            return false;
+    }
+    return true;
+}
+
+/* A shortage can come from pods that took room which only others need.  But pods that are alike leave the
+ * same room wherever they go. */
 bool proposal_may_gain_by_placement(const struct proposal *proposal)
 {
+    const struct run *baseline = proposal->experiment->adviser->baseline;
+    uint64_t causes =
+        BIT(CAUSE_CONSTRAINT) | (pods_are_alike(baseline) ? 0 : CAUSES_OF_ROOM | BIT(CAUSE_GANG));
     return !proposal_is_for(proposal, GOAL_WAITS) || series_metric(proposal->evidence, "evictions") > 0 ||
-           proposal->experiment->adviser->baseline->scales_nodes ||
-           proposal_may_shorten(proposal, BIT(CAUSE_FRAGMENTATION) | BIT(CAUSE_CONSTRAINT) | BIT(CAUSE_GANG));
+           baseline->scales_nodes || proposal_may_shorten(proposal, causes);
 }
 
 const char *proposal_scarce_resource(const struct proposal *proposal)

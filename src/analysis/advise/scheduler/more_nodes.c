@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "analysis/advise/scheduler/confirmation.h"
-#include "analysis/advise/scheduler/family.h"
 #include "analysis/advise/trial.h"
 
 /* The count is bisected this often, so it is within a thirty-second of the pool of the fewest. */
@@ -81,15 +80,12 @@ static void add_item(const struct experiment *experiment, const struct series *s
     struct advice advice = confirmed_advice(experiment, series);
     advice.subject = pool.name;
     advice.title = findings_text(findings, "Add %zu node%s to %s", count, count == 1 ? "" : "s", pool.name);
-    advice.text = findings_text(findings,
-                                "Pods wait for room: that is %.0f%% of the waiting, and no setting of the "
-                                "scheduler that podsim tried "
-                                "halves it. With %zu more node%s beside the %zu of %s, the waits fall by "
-                                "%.0f%%, in replays with %zu fresh "
-                                "seeds.",
-                                100 * series_share_of_causes(&experiment->fresh_baseline, CAUSES_OF_ROOM),
-                                count, count == 1 ? "" : "s", pool.nodes, pool.name,
-                                100 * confirmed_gain(experiment, series, 0), experiment->fresh_seeds);
+    advice.text =
+        findings_text(findings,
+                      "%s No setting that podsim tried halves the waits. With %zu more node%s beside the %zu "
+                      "of %s, they fall by %.0f%% on %zu fresh seeds.",
+                      experiment_main_cause(experiment), count, count == 1 ? "" : "s", pool.nodes, pool.name,
+                      100 * confirmed_gain(experiment, series, 0), experiment->fresh_seeds);
     advice.how = "Raise the size of the node pool. `podsim size` finds the number for a target of your own.";
     advice.proof = (struct proof){ "replay", findings_text(findings, "--until %llds --add-nodes '%s'",
                                                            (long long)(experiment->until / SECOND),

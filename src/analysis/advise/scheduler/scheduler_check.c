@@ -64,22 +64,6 @@ static const char *describe_edits(struct findings *findings, const struct candid
     return keep_text(findings, &text);
 }
 
-static const char *describe_main_cause(const struct experiment *experiment)
-{
-    enum cause main = 0;
-    for (enum cause cause = 0; cause < CAUSES; cause++)
-        if (series_share_of_causes(&experiment->baseline, BIT(cause)) >
-                series_share_of_causes(&experiment->baseline, BIT(main)) &&
-            !cause_is_unavoidable(cause))
-            main = cause;
-    if (main == CAUSE_FRAGMENTATION)
-        return "Pods wait mostly because the free room is scattered over the nodes.";
-    if (main == CAUSE_SHORTAGE)
-        return "Pods wait mostly because the nodes have too little free room.";
-    return findings_text(experiment->adviser->findings, "The main cause of the waits is \"%s\".",
-                         cause_name(main));
-}
-
 static void add_item(const struct experiment *experiment, const struct candidate *best,
                      const struct series *fresh)
 {
@@ -90,7 +74,7 @@ static void add_item(const struct experiment *experiment, const struct candidate
     struct text drawback = { 0 };
     struct text how = { 0 };
     if (experiment->goal->kind == GOAL_WAITS)
-        add_sentence(&text, describe_main_cause(experiment));
+        add_sentence(&text, experiment_main_cause(experiment));
     add_sentence(&text, describe_edits(findings, best));
     text_format(
         &text,
@@ -139,7 +123,8 @@ static void say_what_was_searched(const struct experiment *experiment, const str
         findings_looked_at(findings, "%zu change%s to the policy, for %s", search->tried,
                            search->tried == 1 ? "" : "s", goal);
     else
-        findings_looked_at(findings, "the causes of the %s, which no setting addresses", goal);
+        findings_looked_at(findings,
+                           "the causes of the %s; no setting that podsim searches could change them", goal);
 }
 
 /* Set *gain to the share of the goal's sum that the advised change saves, or to 0. */
@@ -169,26 +154,33 @@ static int advise_settings(struct experiment *experiment, double *gain)
     return status;
 }
 
+static bool nodes_are_autoscaled(const struct run *run)
+{
+    return run->scales_nodes || run->node_costs.recorded_actions > 0;
+}
+
+static const char *next_step(const struct experiment *experiment)
+{
+    if (series_share_of_causes(&experiment->baseline, BIT(CAUSE_QUOTA) | BIT(CAUSE_QUEUE_HEAD)) >= 0.5)
+        return "`podsim sweep` can vary the queues' quotas. ClusterQueues are searched only if -p names "
+               "their file.";
+    if (nodes_are_autoscaled(experiment->adviser->baseline))
+        return "`podsim explain` shows whether a pod waits for a new node, or for a pool that is at its "
+               "maximum.";
+    return "`podsim replay` and `podsim explain` show which pods wait.";
+}
+
 /* For long waits that no setting halves. */
 static int advise_on_long_waits(struct experiment *experiment, bool has_advice)
 {
-    const struct run *baseline = experiment->adviser->baseline;
     bool advised = false;
-    if (!baseline->scales_nodes &&
-        series_share_of_causes(&experiment->baseline, CAUSES_OF_ROOM | BIT(CAUSE_GANG)) >= 0.5 &&
-        advise_more_nodes(experiment, &advised))
+    if (!nodes_are_autoscaled(experiment->adviser->baseline) && advise_more_nodes(experiment, &advised))
         return -1;
-    bool is_quota =
-        series_share_of_causes(&experiment->baseline, BIT(CAUSE_QUOTA) | BIT(CAUSE_QUEUE_HEAD)) >= 0.5;
     if (!advised && !has_advice)
-        findings_gap(
-            experiment->adviser->findings, GAP_NO_REMEDY, SUBJECT,
-            "Pods wait %s on average, and no change that podsim tried is shown to help. %s %s",
-            seconds_text(series_metric(&experiment->baseline, "wait.mean")).text,
-            describe_main_cause(experiment),
-            is_quota
-                ? "ClusterQueues are searched only if -p names their file; `podsim sweep` can vary quotas."
-                : "`podsim replay` and `podsim explain` show which pods wait.");
+        findings_gap(experiment->adviser->findings, GAP_NO_REMEDY, SUBJECT,
+                     "Pods wait %s on average, and no change that podsim tried is shown to help. %s %s",
+                     seconds_text(series_metric(&experiment->baseline, "wait.mean")).text,
+                     experiment_main_cause(experiment), next_step(experiment));
     return 0;
 }
 
