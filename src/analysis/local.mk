@@ -3,6 +3,14 @@ libpodsim_a_SOURCES += \
 	%D%/advise/advise.c %D%/advise/advise.h \
 	%D%/advise/check.h %D%/advise/checks.def \
 	%D%/advise/patches.c %D%/advise/patches.h \
+	%D%/advise/resilience/budgets.c \
+	%D%/advise/resilience/changes.c %D%/advise/resilience/changes.h \
+	%D%/advise/resilience/cures.c %D%/advise/resilience/cures.h \
+	%D%/advise/resilience/maxima.c \
+	%D%/advise/resilience/recovery.c \
+	%D%/advise/resilience/replicas.c \
+	%D%/advise/resilience/rollouts.c \
+	%D%/advise/resilience/services.c %D%/advise/resilience/services.h \
 	%D%/advise/trial.c %D%/advise/trial.h \
 	%D%/advise/value.h \
 	%D%/common/answer.h \

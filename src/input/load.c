@@ -313,20 +313,31 @@ static void copy_reading(const struct trace *source, const struct write *writes,
     trace->log_to = source->log_to;
 }
 
-struct trace *trace_with_manifests(const struct trace *source, const char *manifests, word_list ignored,
-                                   struct error *err)
+struct trace *trace_with_change(const struct trace *source, const char *manifests, const char *change,
+                                word_list ignored, struct error *err)
 {
-    struct load_options options = { .until = NEVER, .ignored = ignored };
+    const char *name = "the patch";
+    struct load_options options = { .until = NEVER, .ignored = ignored, .change = { &name, change != NULL } };
     struct trace_loader loader = loader_make(&options, err);
     struct reader *reader = &loader.reader;
-    const char *name = "the patch";
     copy_reading(source, source->writes.at, source->writes.len, reader->trace);
     EACH (write, source->writes)
         if (write->source == SOURCE_MANIFEST)
             reader->position = MAX(reader->position, write->id);
     reader->applying.follows_snapshot = source->starts_at_snapshot;
     int status = manifests ? read_bytes(&loader, name, manifests, strlen(manifests)) : 0;
+    if (change && status == 0) {
+        reader->applying.first_position = reader->position + 1;
+        status = read_bytes(&loader, name, change, strlen(change));
+        reader->applying.last_position = ++reader->position;
+    }
     return loader_finish(&loader, &options, (word_list){ &name, 1 }, status);
+}
+
+struct trace *trace_with_manifests(const struct trace *source, const char *manifests, word_list ignored,
+                                   struct error *err)
+{
+    return trace_with_change(source, manifests, NULL, ignored, err);
 }
 
 struct trace *trace_of_writes(const struct trace *source, const struct write *writes, size_t count,

@@ -68,6 +68,10 @@ struct trace *trace_of_writes(const struct trace *source, const struct write *wr
 struct trace *trace_with_manifests(const struct trace *source, const char *manifests, word_list ignored,
                                    struct error *err);
 
+/* The same, and then the manifests of a change: see `change` in load_options. */
+struct trace *trace_with_change(const struct trace *source, const char *manifests, const char *change,
+                                word_list ignored, struct error *err);
+
 /* Append writes, whose texts are in `catalog`, to those of another trace. */
 void copy_writes(const struct write *writes, size_t count, const struct catalog *catalog,
                  struct trace *rewritten);

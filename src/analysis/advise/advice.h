@@ -34,6 +34,7 @@ struct effect {
 struct proof {
     const char *command; /* such as "survive" */
     const char *flags;   /* such as "--each zone", quoted for a shell; or NULL */
+    const char *input;   /* what the command reads from a pipe; or NULL */
 };
 
 struct advice {

@@ -27,6 +27,8 @@ struct advice_request {
     /* Load a policy with the user's --set and --plugin.  Return NULL on failure, with `err` set. */
     struct policy *(*load_policy)(void *context, struct trace *trace, const char *spec);
     void *context;
+    /* Append a clause that can follow "because", for a cause_name and its detail, which may be empty. */
+    void (*describe_cause)(const char *cause, const char *detail, struct text *out);
     struct error *err;
 };
 

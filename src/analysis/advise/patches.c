@@ -13,6 +13,16 @@ json_t *patch_of(enum kind kind, const char *namespace, const char *name)
                      PATCH_ANNOTATION, "true");
 }
 
+void patch_restate(json_t *patch, const struct catalog *catalog, const struct object *object)
+{
+    json_t *body = json_loads(catalog_text(catalog, object->body), 0, NULL);
+    json_object_set(patch, "spec", member_or_create(body, "spec", json_object));
+    json_decref(body);
+    EACH (label, *object->labels)
+        json_object_set_new(member_or_create(json_object_get(patch, "metadata"), "labels", json_object),
+                            catalog_text(catalog, label->key), json_string(catalog_text(catalog, label->value)));
+}
+
 void patch_set(json_t *patch, const char *path, json_t *value)
 {
     char *keys = mem_string(path);

@@ -4,22 +4,8 @@
 #include "analysis/fit/outcomes.h"
 #include "analysis/fit/starting_point.h"
 
-/* For how long a snapshot's CronJobs go on, unless the change has one too. */
-#define CRON_JOBS_GO_ON HOUR
-
 /* A wait that is worth explaining. */
 #define LONG_WAIT MINUTE
-
-static usec end_of_cron_jobs(const struct starting_point *start)
-{
-    bool has_snapshot = false;
-    EACH (write, start->writes) {
-        if (write->kind == KIND_CRON_JOB && write_is_applied(write))
-            return NEVER;
-        has_snapshot |= write->source == SOURCE_SNAPSHOT;
-    }
-    return has_snapshot ? start->time + CRON_JOBS_GO_ON : NEVER;
-}
 
 /* A day of a CronJob's runs shows their overlap only if they are much shorter.  Return the time that is
  * needed instead, or NEVER. */

@@ -281,7 +281,7 @@ int headroom_measure(struct headroom *headroom, const struct replay_setup *setup
 
     /* Where an autoscaler adds nodes, the count would show only its limits. */
     int64_t usual = headroom->copy_size ? MAX(1, USUAL_FITTED_PODS / headroom->copy_size) : 0;
-    int64_t further = copies > 1 || first->run->scales_nodes ? 0 : usual;
+    int64_t further = copies != 1 || first->run->scales_nodes ? 0 : usual;
     int status = 0;
     if (further || headroom->autoscaled.len)
         status = try_growth(&measuring, &headroom->replays[0], true, further);

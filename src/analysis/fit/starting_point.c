@@ -1,5 +1,8 @@
 #include "analysis/fit/starting_point.h"
 
+/* For how long a snapshot's CronJobs go on, unless the change has one too. */
+#define CRON_JOBS_GO_ON HOUR
+
 /* A log shows the scheduler's release in its writes to pods, which a snapshot leaves out. */
 static void keep_scheduler_release(write_list *writes, const struct trace *log)
 {
@@ -126,6 +129,17 @@ int starting_point_find(struct starting_point *start, const struct replay_setup 
         return -1;
     add_change(start, input);
     return 0;
+}
+
+usec end_of_cron_jobs(const struct starting_point *start)
+{
+    bool has_snapshot = false;
+    EACH (write, start->writes) {
+        if (write->kind == KIND_CRON_JOB && write_is_applied(write))
+            return NEVER;
+        has_snapshot |= write->source == SOURCE_SNAPSHOT;
+    }
+    return has_snapshot ? start->time + CRON_JOBS_GO_ON : NEVER;
 }
 
 void starting_point_release(struct starting_point *start)

@@ -21,6 +21,9 @@ int starting_point_find(struct starting_point *start, const struct replay_setup 
                         usec at);
 void starting_point_release(struct starting_point *start);
 
+/* The `until` for change_replay_build. */
+usec end_of_cron_jobs(const struct starting_point *start);
+
 /* Replay the cluster without the change.  Its CronJobs create no Jobs after `until`. */
 int starting_point_replay(const struct starting_point *start, const struct replay_setup *setup, usec until,
                           struct change_replay *replay);

@@ -6,6 +6,7 @@
 #include "cli/piped_files.h"
 #include "cli/progress_bar.h"
 #include "cli/what_ifs.h"
+#include "report/render/causes.h"
 
 static int prepare_trace(void *context, struct trace *trace)
 {
@@ -35,6 +36,7 @@ static int read_request(struct invocation *call, struct advice_request *request)
                                         .prepare_trace = prepare_trace,
                                         .load_policy = load_policy,
                                         .context = call,
+.describe_cause = describe_cause,
                                         .err = &call->err };
     return 0;
 }

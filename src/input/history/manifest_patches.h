@@ -1,8 +1,11 @@
 /* manifest_patches.h - merges manifests that have the annotation podsim/patch into their objects
  *
- * Such a manifest states only some fields, as for `kubectl apply --server-side`.  An object of a snapshot
- * gets the patch at time 0, so a changed template rolls out.  An object of a log or a scenario is taken to
- * have had the patch all along, and so are the pods that a log shows of it. */
+ * Such a manifest states only some fields, and acts as it would with `kubectl patch`.
+ *
+ * - An object of a snapshot gets it at time 0, and a workload of a log at the log's end.  A changed template
+ *   then rolls out.
+ * - Any other object, of a log or a scenario, has it in every version.
+ * - A patch that is part of a change acts at its own time: see objects/applying.h. */
 #ifndef INPUT_HISTORY_MANIFEST_PATCHES_H
 #define INPUT_HISTORY_MANIFEST_PATCHES_H
 

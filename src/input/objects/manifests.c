@@ -280,8 +280,8 @@ static int read_patch(struct reader *reader, struct value object, enum kind kind
     patch_keep(decoder, &write,
                &(struct patch_request){
                    .body = object, .subresource = "", .field_manager = "kubectl-patch", .agent = "" });
-    if (write.patch)
-        vec_push(reader->trace->writes, write);
+    write.patch = write.patch ? write.patch : decode_intern(decoder, json_object());
+    vec_push(reader->trace->writes, write);
     return decoder->failed ? -1 : 0;
 }
 

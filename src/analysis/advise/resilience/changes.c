@@ -1,0 +1,67 @@
+#include "analysis/advise/resilience/changes.h"
+
+#include "analysis/advise/patches.h"
+#include "analysis/fit/outcomes.h"
+
+/* The spec is the user's own for the first load of a trace, which is the time to give it its prices. */
+static struct policy *load_policy(void *context, struct trace *trace, const char *spec)
+{
+    const struct advice_request *request = ((struct adviser *)context)->request;
+    if (same(spec, request->policy_name) && request->prepare_trace(request->context, trace))
+        return NULL;
+    return request->load_policy(request->context, trace, spec);
+}
+
+int change_trial_run(struct change_trial *trial, struct adviser *adviser, const char *patch,
+                     const json_t *change)
+{
+    const struct advice_request *request = adviser->request;
+    trial->setup = (struct replay_setup){ .load_policy = load_policy,
+                                          .context = adviser,
+                                          .policy = request->policy_name,
+                                          .seed = request->seed,
+                                          .err = request->err };
+    trial->input = trace_with_change(request->trace, patch, patches_text(adviser->findings, change),
+                                     request->ignored, request->err);
+    adviser->findings->replays++;
+    if (!trial->input || starting_point_find(&trial->start, &trial->setup, trial->input, NEVER) ||
+        change_replay_build(&trial->replay, &trial->setup, trial->start.source, &trial->start.writes,
+                            end_of_cron_jobs(&trial->start)))
+        return -1;
+    trial->items = items_of_change(&trial->replay);
+    if (change_replay_run(&trial->replay, &trial->setup, NEVER))
+        return -1;
+    items_judge(&trial->items, &trial->replay);
+    return 0;
+}
+
+void change_trial_release(struct change_trial *trial)
+{
+    items_release(&trial->items);
+    change_replay_release(&trial->replay);
+    starting_point_release(&trial->start);
+    trace_destroy(trial->input);
+    *trial = (struct change_trial){ 0 };
+}
+
+struct proof proof_by_fit(struct findings *findings, json_t *manifest)
+{
+    json_object_del(manifest, "apiVersion");
+    char *text = json_dumps(manifest, JSON_COMPACT);
+    struct proof proof = { "fit", "-f -", findings_text(findings, "%s", text) };
+    free(text);
+    json_decref(manifest);
+    return proof;
+}
+
+const char *obstacle_clause(const struct adviser *adviser, const struct obstacle *obstacle)
+{
+    if (!obstacle)
+        return "a new pod does not become ready while the old ones run";
+    struct text clause = { 0 };
+    const char *detail = obstacle->reason.detail;
+    adviser->request->describe_cause(cause_name(obstacle->reason.cause), detail ? detail : "", &clause);
+    const char *kept = findings_text(adviser->findings, "%s", text_string(&clause));
+    text_release(&clause);
+    return kept;
+}

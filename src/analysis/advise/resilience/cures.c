@@ -1,0 +1,273 @@
+#include "analysis/advise/resilience/cures.h"
+
+#include "base/hash.h"
+
+/* Beyond these, like items are joined into one, and like gaps are only named. */
+enum { MOST_SEPARATE_ITEMS = 3, MOST_SEPARATE_GAPS = 3, MOST_NAMED = 5, MOST_CONFIRMATIONS = 4 };
+
+struct patient {
+    const struct observation *before;
+    const struct cure *cure; /* the one that is being tried or has worked, or NULL */
+    bool is_cured;
+    struct observation after; /* without its cures */
+};
+
+struct search {
+    struct adviser *adviser;
+    const struct probe *probe;
+    struct survey first;
+    VEC(struct patient) patients; /* the faulty objects, the worst first */
+    /* The latest patch that was probed, and what came of it. */
+    const char *patch;
+    struct survey latest;
+};
+
+void observation_add_cure(struct observation *observation, struct cure cure)
+{
+    size_t count = 0;
+    while (observation->cures[count].patch)
+        count++;
+    assert(count < MOST_CURES);
+    observation->cures[count] = cure;
+}
+
+void observation_add_rollout(struct observation *observation, struct findings *findings, struct cure cure)
+{
+    observation_add_cure(observation, cure);
+    if (observation->kind != KIND_DEPLOYMENT)
+        return;
+    cure.patch = json_deep_copy(cure.patch);
+    patch_set(cure.patch, "spec.strategy.rollingUpdate.maxUnavailable", json_integer(1));
+    cure.change = findings_text(findings, "%s. It also sets maxUnavailable to 1, so that the rollout has room",
+                                cure.change);
+    cure.drawback = findings_text(findings, "%s Rollouts run with one pod fewer.", cure.drawback);
+    observation_add_cure(observation, cure);
+}
+
+json_t *observation_patch(struct observation *observation, struct findings *findings,
+                          const struct catalog *catalog, const struct write *write)
+{
+    if (write && !write->owner_kind)
+        return patch_of(write->kind, catalog_text(catalog, write->namespace),
+                        catalog_text(catalog, write->name));
+    observation->hint =
+        write ? findings_text(findings, "It belongs to the %s %s, whose operator would undo a patch; change that.",
+                              catalog_text(catalog, write->owner_kind),
+                              catalog_text(catalog, write->owner_name))
+              : "podsim can try a patch only on a Deployment or a StatefulSet that is in the input.";
+    return NULL;
+}
+
+static void survey_release(struct survey *survey)
+{
+    EACH (observation, survey->observations)
+        for (size_t i = 0; i < MOST_CURES; i++)
+            json_decref(observation->cures[i].patch);
+    vec_release(survey->observations);
+    *survey = (struct survey){ 0 };
+}
+
+static uint64_t key_of(const struct observation *observation)
+{
+    return hash_mix(observation->kind, hash_text(observation->subject));
+}
+
+static int worst_first(const void *left, const void *right)
+{
+    const struct observation *a = ((const struct patient *)left)->before;
+    const struct observation *b = ((const struct patient *)right)->before;
+    return a->share != b->share ? COMPARE(b->share, a->share) : strcmp(a->subject, b->subject);
+}
+
+/* Probe the cures of these patients together.  Return how many they do not cure, or -1 on failure. */
+static int try_cures(struct search *search, struct patient *patients, size_t count)
+{
+    json_t *manifests = json_array();
+    for (size_t i = 0; i < count; i++)
+        if (patients[i].cure)
+            json_array_append(manifests, patients[i].cure->patch);
+    const char *patch = patches_text(search->adviser->findings, manifests);
+    json_decref(manifests);
+    if (*patch && !(search->patch && same(patch, search->patch))) {
+        survey_release(&search->latest);
+        search->patch = patch;
+        if (search->probe->run(search->adviser, patch, &search->latest))
+            return -1;
+    }
+
+    struct map observed = { 0 };
+    int failures = 0;
+    EACH (observation, search->latest.observations)
+        map_set_pointer(&observed, key_of(observation), observation);
+    for (struct patient *patient = patients; patient < patients + count; patient++) {
+        const struct observation *after = patient->cure ? map_pointer(&observed, key_of(patient->before)) : NULL;
+        patient->is_cured = after && !after->is_faulty && after->waiting <= patient->before->waiting;
+        patient->after = after ? *after : (struct observation){ 0 };
+        failures += patient->cure && !patient->is_cured;
+    }
+    map_release(&observed);
+    return failures;
+}
+
+/* Leave a cure only with the patients that it cures, in a probe that has no other cure in it. */
+static int choose_cures(struct search *search)
+{
+    for (size_t round = 0; round < MOST_CURES + MOST_CONFIRMATIONS; round++) {
+        EACH (patient, search->patients) {
+            const struct cure *next = round < MOST_CURES ? &patient->before->cures[round] : NULL;
+            if (!patient->is_cured)
+                patient->cure = next && next->patch ? next : NULL;
+        }
+        int failures = try_cures(search, search->patients.at, search->patients.len);
+        if (failures <= 0)
+            return failures;
+    }
+    EACH (patient, search->patients)
+        patient->is_cured = false;
+    return 0;
+}
+
+static void add_names(struct text *out, const struct patient *patients, size_t count)
+{
+    size_t named = count > MOST_NAMED + 1 ? MOST_NAMED : count;
+    for (size_t i = 0; i < named; i++)
+        text_format(out, "%s%s", i == 0 ? "" : i == count - 1 ? " and " : ", ", patients[i].before->subject);
+    if (named < count)
+        text_format(out, " and %s more", count_text((double)(count - named)).text);
+}
+
+static const char *measure_text(struct findings *findings, int64_t count, int64_t of)
+{
+    return findings_text(findings, "%s of %s", count_text((double)count).text, count_text((double)of).text);
+}
+
+static void add_effects(const struct search *search, const struct patient *worst, bool has_others,
+                        struct advice *item)
+{
+    struct findings *findings = search->adviser->findings;
+    const struct effect *whole = &search->latest.whole;
+    item->effects[0] = (struct effect){ findings_text(findings, "%s%s%s", search->probe->measure,
+                                                      has_others ? ", for " : "",
+                                                      has_others ? worst->before->subject : ""),
+                                        measure_text(findings, worst->before->count, worst->before->of),
+                                        measure_text(findings, worst->after.count, worst->after.of) };
+    if (whole->measure && !same(whole->after, search->first.whole.after))
+        item->effects[1] = (struct effect){ whole->measure, search->first.whole.after, whole->after };
+}
+
+/* The latest probe was of these patients' cures, and they all worked. */
+static struct advice item_of(const struct search *search, const struct patient *patients, size_t count)
+{
+    struct findings *findings = search->adviser->findings;
+    const struct probe *probe = search->probe;
+    const struct patient *worst = patients;
+    const char **others = ARENA_NEW(&findings->arena, const char *, count);
+    double share = 0;
+    for (size_t i = 0; i < count; i++) {
+        others[i] = patients[i].before->subject;
+        share += patients[i].before->share;
+    }
+    struct advice item = {
+        .subject = worst->before->subject,
+        .other_subjects = { others + 1, count - 1 },
+        .drawback = worst->after.cost ? worst->after.cost : worst->cure->drawback,
+        .value = value_of_risk(probe->risk, share),
+        .remedy.patch = search->patch,
+        .proof = worst->before->proof,
+    };
+    const char *subject = count == 1 ? item.subject
+                                     : findings_text(findings, "%s %s", count_text((double)count).text, probe->noun);
+    struct text text = { 0 };
+    text_format(&text, "%s The patch %s.", worst->before->fault, worst->cure->change);
+    if (count > 1) {
+        text_format(&text, " It also cures the same fault in ");
+        add_names(&text, patients + 1, count - 1);
+        text_format(&text, ".");
+    }
+    item.title = findings_text(findings, "%s%s%s", probe->title[0], subject, probe->title[1]);
+    item.text = findings_text(findings, "%s", text_string(&text));
+    if (count > 1 && item.drawback)
+        item.drawback = findings_text(findings, "%s The others pay a like price.", item.drawback);
+    text_release(&text);
+    add_effects(search, worst, count > 1, &item);
+    return item;
+}
+
+/* The cured patients are the first `count`.  A cure may work only together with another. */
+static int add_items(struct search *search, size_t count)
+{
+    struct patient *patients = search->patients.at;
+    struct advice together = item_of(search, patients, count);
+    struct advice separate[MOST_SEPARATE_ITEMS];
+    size_t confirmed = 0;
+    for (; count <= MOST_SEPARATE_ITEMS && confirmed < count; confirmed++) {
+        struct patient alone = patients[confirmed];
+        if (try_cures(search, &alone, 1) < 0)
+            return -1;
+        if (!alone.is_cured)
+            break;
+        separate[confirmed] = item_of(search, &alone, 1);
+    }
+    if (confirmed < count)
+        findings_advise(search->adviser->findings, together);
+    for (size_t i = 0; confirmed == count && i < count; i++)
+        findings_advise(search->adviser->findings, separate[i]);
+    return 0;
+}
+
+static void add_gaps(const struct search *search, const struct patient *patients, size_t count)
+{
+    struct findings *findings = search->adviser->findings;
+    size_t separate = count > MOST_SEPARATE_GAPS + 1 ? MOST_SEPARATE_GAPS : count;
+    for (size_t i = 0; i < separate; i++) {
+        const struct observation *fault = patients[i].before;
+        const char *hint = fault->cures[0].patch ? "No patch that podsim tried cures that." : "";
+        hint = fault->hint ? fault->hint : hint;
+        findings_gap(findings, fault->is_in_doubt ? GAP_CANNOT_TELL : GAP_NO_REMEDY, fault->subject, "%s%s%s",
+                     fault->fault, *hint ? " " : "", hint);
+    }
+    if (separate == count)
+        return;
+    struct text names = { 0 };
+    add_names(&names, patients + separate, count - separate);
+    findings_gap(findings, patients[separate].before->is_in_doubt ? GAP_CANNOT_TELL : GAP_NO_REMEDY,
+                 patients[separate].before->subject, "%s more %s have a fault of that kind: %s.",
+                 count_text((double)(count - separate)).text, search->probe->noun, text_string(&names));
+    text_release(&names);
+}
+
+static int cured_first(const void *left, const void *right)
+{
+    int order = COMPARE(((const struct patient *)right)->is_cured, ((const struct patient *)left)->is_cured);
+    return order ? order : worst_first(left, right);
+}
+
+static int treat(struct search *search)
+{
+    EACH (observation, search->first.observations)
+        if (observation->is_faulty)
+            vec_push(search->patients, (struct patient){ .before = observation });
+    if (search->patients.len == 0)
+        return 0;
+    vec_sort(search->patients, worst_first);
+    int status = choose_cures(search);
+    size_t cured = 0;
+    EACH (patient, search->patients) {
+        patient->is_cured &= status == 0;
+        cured += patient->is_cured;
+    }
+    vec_sort(search->patients, cured_first);
+    add_gaps(search, search->patients.at + cured, search->patients.len - cured);
+    return cured ? add_items(search, cured) : status;
+}
+
+void find_cures(struct adviser *adviser, const struct probe *probe)
+{
+    struct search search = { .adviser = adviser, .probe = probe };
+    if (probe->run(adviser, NULL, &search.first) || treat(&search))
+        findings_gap(adviser->findings, GAP_CANNOT_TELL, NULL, "A replay to check the %s failed: %s.",
+                     probe->noun, adviser->request->err->message);
+    survey_release(&search.first);
+    survey_release(&search.latest);
+    vec_release(search.patients);
+}
