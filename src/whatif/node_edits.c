@@ -408,3 +408,20 @@ void node_edits_erase(struct trace *trace, const struct map *nodes)
 {
     node_edits_freeze(trace, nodes, INT64_MIN);
 }
+
+void node_edits_drop_terminating_pods(struct demand *demand, const struct map *vacated)
+{
+    struct map terminating = { 0 };
+    size_t kept = 0;
+    EACH (step, demand->steps)
+        if (step->time <= 0 && step->type == STEP_DELETE)
+            map_set(&terminating, step->subject, map_get(vacated, demand->tasks.at[step->subject].node));
+    EACH (step, demand->steps) {
+        if (step->type == STEP_ARRIVE && map_get(&terminating, step->subject))
+            continue;
+        step->order = (uint32_t)kept;
+        demand->steps.at[kept++] = *step;
+    }
+    demand->steps.len = kept;
+    map_release(&terminating);
+}

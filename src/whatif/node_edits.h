@@ -68,4 +68,7 @@ void node_edits_freeze(struct trace *trace, const struct map *nodes, usec time);
 /* Remove the nodes from the whole trace.  Pods that were already on them must then be scheduled. */
 void node_edits_erase(struct trace *trace, const struct map *nodes);
 
+/* Leave out the pods that are already terminating on these nodes at the start, as they need no other node. */
+void node_edits_drop_terminating_pods(struct demand *demand, const struct map *vacated);
+
 #endif

@@ -1,8 +1,10 @@
 #include "whatif/what_if.h"
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "whatif/drain_requests.h"
-#include "whatif/node_edits.h"
+#include "whatif/node_removals.h"
+#include "whatif/request_edits.h"
 
 enum { MOST_NODES = 100000, LARGEST_FACTOR = 1000 };
 
@@ -15,7 +17,7 @@ struct request {
 
 const char *what_if_name(enum what_if kind)
 {
-    static const char *const names[WHAT_IFS] = { "scale-load", "add-nodes", "upgrade",
+    static const char *const names[WHAT_IFS] = { "scale-load", "requests", "add-nodes", "remove-nodes", "replace-nodes", "upgrade",
                                                  "drain",      "lose",      "inflate" };
     return names[kind];
 }
@@ -97,7 +99,7 @@ static struct node_query lost_domain(struct decoder *decoder, const struct reque
                           : node_edits_query(decoder, request->nodes);
 }
 
-static int remove_nodes(struct trace *trace, struct decoder *decoder, const node_list *nodes,
+static int take_nodes_away(struct trace *trace, struct decoder *decoder, const node_list *nodes,
                         enum what_if kind, const struct request *request)
 {
     struct node_query domain = lost_domain(decoder, request);
@@ -187,7 +189,69 @@ static int change_nodes(struct trace *trace, struct decoder *decoder, enum what_
         nodes = node_edits_at(trace, request->time);
         status = select_nodes(trace, &nodes, kind, request, decoder->err)
                      ? error_place(decoder->err, "at %s", time_text(trace, request->time).text)
-                     : remove_nodes(trace, decoder, &nodes, kind, request);
+                     : take_nodes_away(trace, decoder, &nodes, kind, request);
+    }
+    vec_release(nodes);
+    return status;
+}
+
+static void describe_erased(struct trace *trace, const node_list *nodes, const char *fate)
+{
+    struct full_name what;
+    snprintf(what.text, sizeof what.text, "(%.150s%s) %.150s", catalog_text(&trace->catalog, nodes->at[0]->name),
+             nodes->len > 1 ? " and others" : "", fate);
+    describe(trace, nodes->len, what.text, &(struct request){ 0 });
+}
+
+static int remove_nodes(struct trace *trace, const struct request *request, struct error *err)
+{
+    if (request->timed)
+        return error_set(err, "the nodes are removed from the whole trace, so leave out the time, or use --drain");
+    node_list nodes = node_edits_ever(trace);
+    int status = select_nodes(trace, &nodes, WHAT_IF_REMOVE_NODES, request, err);
+    if (status == 0 && (size_t)request->count > nodes.len)
+        status = error_set(err, "only %zu of the nodes match%s; give a smaller count", nodes.len,
+                           nodes.len == 1 ? "es" : "");
+    if (status == 0) {
+        node_removals_sort(trace, &nodes);
+        nodes.len = request->count ? (size_t)request->count : nodes.len;
+        node_removals_erase(trace, &nodes);
+        describe_erased(trace, &nodes, "removed");
+    }
+    vec_release(nodes);
+    return status;
+}
+
+static const struct instance_type *type_named(const struct trace *trace, const char *name, struct error *err)
+{
+    struct suggestion nearest = { 0 };
+    EACH (type, trace->instance_types) {
+        if (same(catalog_text(&trace->catalog, type->name), name))
+            return type;
+        suggestion_consider(&nearest, name, catalog_text(&trace->catalog, type->name));
+    }
+    error_format(err, "there is no instance type \"%s\"; %slist it in --instance-types, and in any --prices", name,
+                 suggestion_text(&nearest).text);
+    return NULL;
+}
+
+/* `text` is NODES:COUNT:TYPE, and is modified. */
+static int replace_nodes(struct trace *trace, struct decoder *decoder, char *text)
+{
+    const char *query = strsep(&text, ":");
+    const char *number = strsep(&text, ":");
+    int64_t count = 0;
+    if (!text || !parse_integer(number, &count) || count < 1 || count > MOST_NODES)
+        return error_set(decoder->err, "write NODES:COUNT:TYPE with a count from 1 to %d, as in workers:6:m6i.4xlarge",
+                         MOST_NODES);
+    const struct instance_type *type = type_named(trace, text, decoder->err);
+    node_list nodes = node_edits_ever(trace);
+    int status = type ? node_edits_select(&trace->catalog, &nodes, query, decoder->err) : -1;
+    if (status == 0) {
+        struct full_name fate;
+        node_removals_replace(trace, decoder, &nodes, (size_t)count, type);
+        snprintf(fate.text, sizeof fate.text, "replaced by %d of type %.100s", (int)count, text);
+        describe_erased(trace, &nodes, fate.text);
     }
     vec_release(nodes);
     return status;
@@ -223,6 +287,12 @@ int what_if_apply(struct trace *trace, enum what_if kind, const char *text, stru
     decoder_init(&decoder, &trace->catalog, err);
     if (kind == WHAT_IF_SCALE_LOAD || kind == WHAT_IF_INFLATE)
         status = change_load(trace, &decoder, kind, text);
+    else if (kind == WHAT_IF_REQUESTS)
+        status = request_edits_apply(trace, &decoder, pieces);
+    else if (kind == WHAT_IF_REPLACE_NODES)
+        status = replace_nodes(trace, &decoder, pieces);
+    else if (kind == WHAT_IF_REMOVE_NODES)
+        status = parse_request(pieces, &request, err) ? -1 : remove_nodes(trace, &request, err);
     else
         status = parse_request(pieces, &request, err) ? -1 : change_nodes(trace, &decoder, kind, &request);
     demand_sort_steps(&trace->demand);

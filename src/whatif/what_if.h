@@ -10,7 +10,10 @@
 /* What-ifs are applied in this order, so that added nodes can be lost. */
 enum what_if {
     WHAT_IF_SCALE_LOAD,
+    WHAT_IF_REQUESTS,
     WHAT_IF_ADD_NODES,
+    WHAT_IF_REMOVE_NODES,
+    WHAT_IF_REPLACE_NODES,
     WHAT_IF_UPGRADE,
     WHAT_IF_DRAIN,
     WHAT_IF_LOSE,
@@ -21,7 +24,7 @@ enum what_if {
 /* The name of the what-if's command-line option, without the dashes. */
 const char *what_if_name(enum what_if kind);
 
-/* `text` is a factor, or [COUNT:]NODES[@TIME].  A description of the change is added to the demand's
+/* `text` is the value of the option.  A description of the change is added to the demand's
  * `what_ifs`.  Return 0, or -1 with err set.  After a failure, the demand must not be replayed. */
 int what_if_apply(struct trace *trace, enum what_if kind, const char *text, struct error *err);
 

@@ -1,7 +1,6 @@
 #include "analysis/size/pool_types.h"
 
 #include "base/text.h"
-#include "model/devices/class_resources.h"
 
 /* The labels that node_is_spot reads, with their values by capacity type.  The last suits any cloud. */
 static const struct {
@@ -50,36 +49,6 @@ const struct object *node_with_label(struct catalog *catalog, const struct objec
             labels = catalog_labels_with(catalog, labels, other, value);
     }
     return relabelled(catalog, node, labels);
-}
-
-static bool volumes_reach(const struct trace *trace, const struct shape *shape, const struct object *node)
-{
-    sym zone = labels_get(node->labels, trace->catalog.zone_key);
-    EACH (id, shape->pvcs) {
-        const struct pvc_topology *claim = *id < trace->demand.pvcs.len ? &trace->demand.pvcs.at[*id] : NULL;
-        if (claim && ((claim->nodes && !node_selector_matches(claim->nodes, node)) ||
-                      (claim->zone && zone != NONE && claim->zone != zone)))
-            return false;
-    }
-    return true;
-}
-
-bool pod_suits_node(const struct trace *trace, const struct shape *shape, const struct object *node)
-{
-    const struct node_rules *rules = shape->spec->node_rules;
-    const struct taint cordon = { .key = trace->catalog.cordon_key, .effect = EFFECT_NO_SCHEDULE };
-    bool may_gain_tolerations = false; /* from the admission plugin ExtendedResourceToleration */
-    EACH (need, shape->spec->requests->needs) {
-        int64_t allocatable = amount_of(node->node->allocatable, need->resource);
-        if (need->value > allocatable &&
-            (allocatable || !catalog_has_class_for(&trace->catalog, need->resource)))
-            return false;
-        may_gain_tolerations |= is_extended_resource(&trace->catalog, need->resource);
-    }
-    return node_rules_select(rules, node) &&
-           (may_gain_tolerations || node_rules_tolerate_node(rules, node)) &&
-           (!node->node->unschedulable || node_rules_tolerate(rules, &cordon)) &&
-           volumes_reach(trace, shape, node);
 }
 
 static struct pool_zone zone_of(const struct pool_types *pool, const struct catalog *catalog,

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_SIZE_POOL_TYPES_H
 #define ANALYSIS_SIZE_POOL_TYPES_H
 
-#include "whatif/node_edits.h"
+#include "whatif/node_room.h"
 
 enum capacity_type { ON_DEMAND, SPOT, CAPACITY_TYPES };
 
@@ -72,9 +72,5 @@ const struct object *node_with_capacity_type(struct catalog *catalog, const stru
 /* The node, with `value` in the label `key` and in every label that repeated that label's value. */
 const struct object *node_with_label(struct catalog *catalog, const struct object *node, const char *key,
                                      const char *value);
-
-/* Whether the pod could go to the node if the node were empty, going by its size, node selector and affinity,
- * tolerations and bound volumes. */
-bool pod_suits_node(const struct trace *trace, const struct shape *shape, const struct object *node);
 
 #endif

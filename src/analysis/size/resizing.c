@@ -121,24 +121,6 @@ static void choose_node(struct resizing *resizing, const struct resizing_plan *p
     zone->spot += is_spot;
 }
 
-/* A pod that is already terminating needs no other node. */
-static void drop_terminating_pods(struct demand *demand, const struct map *vacated)
-{
-    struct map terminating = { 0 };
-    size_t kept = 0;
-    EACH (step, demand->steps)
-        if (step->time <= 0 && step->type == STEP_DELETE)
-            map_set(&terminating, step->subject, map_get(vacated, demand->tasks.at[step->subject].node));
-    EACH (step, demand->steps) {
-        if (step->type == STEP_ARRIVE && map_get(&terminating, step->subject))
-            continue;
-        step->order = (uint32_t)kept;
-        demand->steps.at[kept++] = *step;
-    }
-    demand->steps.len = kept;
-    map_release(&terminating);
-}
-
 static void remove_other_nodes(struct resizing *resizing, bool starts_empty)
 {
     struct demand *demand = &resizing->trace->demand;
@@ -146,7 +128,7 @@ static void remove_other_nodes(struct resizing *resizing, bool starts_empty)
     EACH (node, resizing->nodes)
         map_set(&erased, (*node)->id, 0);
     const struct map *vacated = starts_empty ? &resizing->pool.is_member : &erased;
-    drop_terminating_pods(demand, vacated);
+    node_edits_drop_terminating_pods(demand, vacated);
     EACH (step, demand->steps) {
         struct task *task = step->type == STEP_ARRIVE ? &demand->tasks.at[step->subject] : NULL;
         if (!task || !can_move(demand, task) || !map_get(vacated, task->node) ||
@@ -160,83 +142,12 @@ static void remove_other_nodes(struct resizing *resizing, bool starts_empty)
     map_release(&erased);
 }
 
-/* By resource.  The caller frees the result. */
-static int64_t *room_of(const struct catalog *catalog, const struct object *node)
-{
-    int64_t *room = NEW(int64_t, catalog->resources.len);
-    EACH (amount, node->node->allocatable)
-        room[amount->resource] = amount->value;
-    return room;
-}
-
-/* Take the pod's requests from `room`, unless they do not fit. */
-static bool take_room(int64_t *room, const struct shape *shape)
-{
-    EACH (need, shape->spec->requests->needs)
-        if (need->value > room[need->resource])
-            return false;
-    EACH (need, shape->spec->requests->needs)
-        room[need->resource] -= need->value;
-    return true;
-}
-
-/* A real node has its DaemonSets' pods before others fill it.  If the modelled controller were left to create
- * them, they would come after the pods that move, and the race would decide the size. */
-static task_list daemons_of(const struct trace *trace, const struct node_model *model)
-{
-    const struct demand *demand = &trace->demand;
-    int64_t *room = room_of(&trace->catalog, model->example);
-    struct map seen = { 0 };
-    task_list daemons = { 0 };
-    EACH (daemon, model->daemons) {
-        take_room(room, daemon->shape);
-        vec_push(daemons, *daemon);
-    }
-    EACH (step, demand->steps) {
-        if (step->time > 0 || step->type != STEP_WORKLOAD || !is_daemon_set(demand, step->subject) ||
-            map_add(&seen, step->subject, 1) > 1)
-            continue;
-        const struct workload *owner = &demand->workloads.at[step->subject];
-        const struct revision *revision = &owner->revisions.at[step->workload.revision];
-        const struct shape *shape = revision->shape;
-        if (!pod_suits_node(trace, shape, model->example) || demand_forbidden_spec(demand, shape) ||
-            !node_rules_tolerate_node(shape->spec->node_rules, model->example) || !take_room(room, shape))
-            continue;
-        vec_push(daemons, (struct task){ .name = owner->name,
-                                         .shape = shape,
-                                         .annotations = revision->annotations,
-                                         .workload = step->subject,
-                                         .run_time = NEVER,
-                                         .creation = CREATION_PAST,
-                                         .revision = step->workload.revision,
-                                         .member = { owner->gang, revision->part } });
-    }
-    map_release(&seen);
-    free(room);
-    return daemons;
-}
-
-static bool has_room_for(const struct trace *trace, const struct node_model *model, const struct shape *shape)
-{
-
-    if (!pod_suits_node(trace, shape, model->example))
-        return false;
-    int64_t *room = room_of(&trace->catalog, model->example);
-    task_list daemons = daemons_of(trace, model);
-    EACH (daemon, daemons)
-        take_room(room, daemon->shape);
-    bool has_room = take_room(room, shape);
-    vec_release(daemons);
-    free(room);
-    return has_room;
-}
-
 bool resizing_has_room_for(const struct resizing *resizing, const struct pool_type *type,
                            const struct shape *shape)
 {
     EACH (models, type->models)
         for (enum capacity_type capacity = 0; capacity < CAPACITY_TYPES; capacity++)
-            if (has_room_for(resizing->trace, &models->of[capacity], shape))
+            if (new_node_has_room_for(resizing->trace, models->of[capacity].example, &models->of[capacity].daemons, shape))
                 return true;
     return false;
 }
@@ -249,7 +160,7 @@ static void add_nodes(struct resizing *resizing, const struct pool_type *type, c
     for (size_t zone = 0; zone < type->models.len; zone++) {
         for (enum capacity_type capacity = 0; capacity < CAPACITY_TYPES; capacity++) {
             const struct node_model *model = &type->models.at[zone].of[capacity];
-            task_list daemons = daemons_of(trace, model);
+            task_list daemons = new_node_daemons(trace, model->example, &model->daemons);
             for (int64_t i = 0; i < zones[zone].to_add[capacity]; i++) {
                 sym name = node_edits_new_name(trace, taken, "added", &serial);
                 vec_push(resizing->nodes, node_edits_copy(&resizing->decoder, model->original, name));

@@ -44,9 +44,4 @@ bool resizing_has_room_for(const struct resizing *resizing, const struct pool_ty
 /* Restore the original demand, and release the resizing. */
 void resizing_end(struct resizing *resizing);
 
-static inline bool is_daemon_set(const struct demand *demand, uint32_t workload)
-{
-    return workload != NONE && demand->workloads.at[workload].kind == KIND_DAEMON_SET;
-}
-
 #endif

@@ -2,17 +2,6 @@
 
 #include "base/text.h"
 
-double share_of_node(const struct shape *shape, const struct object *node)
-{
-    double share = 0;
-    EACH (need, shape->spec->requests->needs) {
-        int64_t allocatable = amount_of(node->node->allocatable, need->resource);
-        if (allocatable > 0)
-            share = MAX(share, (double)need->value / (double)allocatable);
-    }
-    return share;
-}
-
 static char *copy_of(const char *text)
 {
     return text ? mem_string(text) : NULL;

@@ -18,9 +18,6 @@ static inline uint64_t name_key(sym kind, sym namespace, sym name)
     return hash_mix(key_pair(namespace, name), kind);
 }
 
-/* The largest share of any of the node's resources that the pod requests. */
-double share_of_node(const struct shape *shape, const struct object *node);
-
 /* Some pods of one owner.  It outlives the run.  A zeroed one stands for no pod. */
 struct waiting_pods {
     uint64_t owner; /* an owner_key, or after an outage a name_key */

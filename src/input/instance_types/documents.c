@@ -1,5 +1,4 @@
-/* documents.c - read instance types from the KWOK provider's JSON, or from `aws ec2 describe-instance-types`
- */
+/* documents.c - read instance types from Node manifests, the KWOK provider's JSON or EC2's */
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
@@ -135,10 +134,32 @@ static void read_ec2_type(struct type_drafts *drafts, struct value type)
         vec_push(draft->offerings, (struct offering){ .per_hour = NAN });
 }
 
+static int read_node(struct type_drafts *drafts, struct value node)
+{
+    struct decoder *decoder = &drafts->decoder;
+    struct value labels = value_at(node, "metadata.labels");
+    const char *type = value_text(value_get(labels, INSTANCE_TYPE_LABEL));
+    struct type_draft *draft = draft_named(drafts, *type ? type : text_at(node, "metadata.name"));
+    struct brief room;
+    draft->is_allocatable = true;
+    draft_set_label(drafts, draft, ARCHITECTURE_LABEL, value_text(value_get(labels, ARCHITECTURE_LABEL)));
+    draft_set_label(drafts, draft, SYSTEM_LABEL, value_text(value_get(labels, SYSTEM_LABEL)));
+    EACH_CHILD (entry, value_at(node, "status.allocatable"))
+        draft_set_capacity(drafts, draft, entry.key,
+            quantity_scale(decode_resource(decoder, entry.key),
+                           decode_quantity(decoder, entry.key, value_scalar(entry.value, &room))));
+    draft_add_offering(drafts, draft, (struct offering){ .per_hour = NAN });
+    if (!draft_capacity(draft, RESOURCE_CPU) || !draft_capacity(draft, RESOURCE_MEMORY))
+        decode_fail(decoder, "", "the Node %s lacks its CPUs or its memory; give both in status.allocatable",
+                    text_at(node, "metadata.name"));
+    return decoder->failed ? -1 : 0;
+}
+
 static int read_document(void *context, struct value document, const char *implied_kind, struct error *err)
 {
     struct type_drafts *drafts = context;
-    (void)implied_kind;
+    if (same(text_at(document, "kind"), "Node") || same(implied_kind, "Node"))
+        return read_node(drafts, document);
     if (value_exists(value_at(document, "InstanceTypes")))
         return document_visit(value_at(document, "InstanceTypes"), "", read_document, drafts, err);
     bool is_ec2 = *text_at(document, "InstanceType");
@@ -146,7 +167,7 @@ static int read_document(void *context, struct value document, const char *impli
         return error_set(
             err,
             "this is no instance type; give the output of `aws ec2 describe-instance-types --output json`, "
-            "the instance types of Karpenter's KWOK provider, or a table");
+            "the instance types of Karpenter's KWOK provider, Node manifests, or a table");
     size_t before = drafts->all.len;
     (is_ec2 ? read_ec2_type : read_kwok_type)(drafts, document);
     if (drafts->all.len > before && !(draft_capacity(&vec_last(drafts->all), RESOURCE_CPU) &&

@@ -20,6 +20,7 @@ struct type_draft {
     sym labels; /* those that the source states */
     enum provider provider;
     VEC(struct amount) capacity;
+    bool is_allocatable; /* the kubelet reserves nothing of `capacity` */
     /* An empty zone or capacity type stands for each of them, and a NaN for no price. */
     VEC(struct offering) offerings;
     const struct object *node; /* a node of this type in the trace, or NULL */

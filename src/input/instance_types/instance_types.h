@@ -4,7 +4,7 @@
 
 #include "model/trace.h"
 
-/* `path` is a table, the JSON of Karpenter's KWOK provider, or the output of `aws ec2
+/* `path` is a table, Node manifests, the JSON of Karpenter's KWOK provider, or the output of `aws ec2
  * describe-instance-types`. If it is NULL, the types are those of the trace's nodes.  Prices that the trace
  * already has come first; the file's other prices are added to the trace's.  Return 0, or -1 with err set. */
 int instance_types_load(struct trace *trace, const char *path, struct error *err);

@@ -147,7 +147,7 @@ static amounts allocatable_of(const struct completion *completion, bool is_kwok)
         return draft->node->node->allocatable;
     bool is_arm = strstr(catalog_text(catalog, draft->labels), ARCHITECTURE_LABEL "=arm64");
     struct amount *left = arena_copy(&catalog->arena, draft->capacity.at, draft->capacity.len * sizeof *left);
-    for (size_t i = 0; i < draft->capacity.len; i++)
+    for (size_t i = 0; !draft->is_allocatable && i < draft->capacity.len; i++)
         left[i].value = MAX(0, left[i].value - (is_kwok ? kwok_overhead(left[i])
                                                         : cloud_overhead(completion, left[i], is_arm)));
     return (amounts){ left, draft->capacity.len };

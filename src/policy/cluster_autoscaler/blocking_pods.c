@@ -2,46 +2,13 @@
 #include "base/text.h"
 #include "policy/cluster_autoscaler/autoscaler.h"
 #include "policy/cluster_autoscaler/declaration.h"
-
-#define PREFIX "cluster-autoscaler.kubernetes.io/"
-
-/* Annotations are kept as compact JSON. */
-#define SAYS(annotations, key, value) strstr(annotations, "\"" key "\":\"" value "\"")
+#include "whatif/node_pins.h"
 
 static bool has_known_controller(const struct trace *trace, const struct run_pod *pod)
 {
     const struct workload *owner = &trace->demand.workloads.at[pod->workload];
     return kind_is_workload(owner->kind) ||
            is_one_of(catalog_text(&trace->catalog, workload_pod_owner_kind(owner)), "Job StatefulSet");
-}
-
-/* Whether every local volume of the pod is in memory, or is listed by safe-to-evict-local-volumes. */
-static bool waives_local_storage(const struct catalog *catalog, const struct shape *shape,
-                                 const char *annotations)
-{
-    if (!strstr(annotations, PREFIX "safe-to-evict-local-volumes") &&
-        !SAYS(catalog_text(catalog, shape->spec->text), "medium", "Memory"))
-        return false;
-    json_t *marks = json_loads(annotations, 0, NULL);
-    json_t *spec = json_loads(catalog_text(catalog, shape->spec->text), 0, NULL);
-    const char *listed = json_string_value(json_object_get(marks, PREFIX "safe-to-evict-local-volumes"));
-    char *names = mem_string(listed ? listed : "");
-    for (char *comma = names; (comma = strchr(comma, ','));)
-        *comma = ' ';
-    bool waived = true;
-    const json_t *volumes = json_object_get(spec, "volumes");
-    for (size_t i = 0; i < json_array_size(volumes); i++) {
-        const json_t *volume = json_array_get(volumes, i);
-        const char *name = json_string_value(json_object_get(volume, "name"));
-        const json_t *empty_dir = json_object_get(volume, "emptyDir");
-        const char *medium = json_string_value(json_object_get(empty_dir, "medium"));
-        if ((empty_dir && !(medium && same(medium, "Memory"))) || json_object_get(volume, "hostPath"))
-            waived &= name && is_one_of(name, names);
-    }
-    free(names);
-    json_decref(marks);
-    json_decref(spec);
-    return waived;
 }
 
 static bool covers(const struct object *pdb, const struct shape *shape)
@@ -88,21 +55,21 @@ const char *pod_blocks_scale_down(const struct autoscaler *autoscaler, uint32_t 
     const struct run_pod *row = &autoscaler->run->pods.at[pod];
     const struct shape *shape = cluster->pods.at[pod].shape;
     const char *annotations = catalog_text(&trace->catalog, engine_pod_annotations(autoscaler->engine, pod));
-    if (SAYS(annotations, PREFIX "safe-to-evict", "false") ||
-        SAYS(annotations, PREFIX "safe-to-evict", "on-completion") ||
-        SAYS(annotations, "karpenter.sh/do-not-disrupt", "true") ||
-        SAYS(annotations, "karpenter.sh/do-not-evict", "true"))
+    if (JSON_SAYS(annotations, AUTOSCALER_PREFIX "safe-to-evict", "false") ||
+        JSON_SAYS(annotations, AUTOSCALER_PREFIX "safe-to-evict", "on-completion") ||
+        JSON_SAYS(annotations, "karpenter.sh/do-not-disrupt", "true") ||
+        JSON_SAYS(annotations, "karpenter.sh/do-not-evict", "true"))
         return "is annotated against eviction";
     if (has_spent_budget(cluster, shape, disruptions) || engine_pdb_would_refuse(autoscaler->engine, pod))
         return "is protected by a PodDisruptionBudget";
-    if (SAYS(annotations, PREFIX "safe-to-evict", "true"))
+    if (JSON_SAYS(annotations, AUTOSCALER_PREFIX "safe-to-evict", "true"))
         return NULL;
     if (row->workload == NONE)
         return "has no controller";
     if (!has_known_controller(trace, row) && own_flag(settings, &skip_custom_controllers_setting))
         return "has a custom controller";
     if (shape->spec->local_storage && own_flag(settings, &skip_local_storage_setting) &&
-        !waives_local_storage(&trace->catalog, shape, annotations))
+        !pod_waives_local_storage(&trace->catalog, shape, annotations))
         return "has local storage";
     if (!same(catalog_text(&trace->catalog, shape->namespace), "kube-system") ||
         !own_flag(settings, &skip_system_pods_setting) || cluster_has_pdb_for(cluster, shape) ||

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "policy/cluster_autoscaler/reading.h"
 #include "whatif/node_edits.h"
+#include "whatif/node_pins.h"
 
 enum { LEAST_INFERRED_MAX = 100 };
 
@@ -222,21 +223,6 @@ static void follow_steps(struct preparing *preparing, struct node_pools *pools)
     map_release(&joined);
 }
 
-/* A node's versions do not track its annotations, so the annotations of its last write apply to the whole
- * run. */
-static sym *last_annotations(const struct trace *trace)
-{
-    sym *annotations = NEW(sym, catalog_count(&trace->catalog, KIND_NODE));
-    EACH (write, trace->writes) {
-        uint32_t node = write->kind == KIND_NODE && (write->flags & WRITE_WHOLE)
-                            ? catalog_find(&trace->catalog, KIND_NODE, 0, write->name)
-                            : NONE;
-        if (node != NONE)
-            annotations[node] = write->annotations;
-    }
-    return annotations;
-}
-
 static void find_protected(const struct preparing *preparing, struct node_pools *pools)
 {
     bool *marked = ARENA_NEW(&preparing->catalog->arena, bool, pools->pool_of.len);
@@ -289,7 +275,7 @@ void pools_prepare(const struct component_reading *reading, void *config, struct
                                    .trace = trace,
                                    .catalog = &trace->catalog,
                                    .nodes = node_edits_ever(trace),
-                                   .annotations = last_annotations(trace) };
+                                   .annotations = last_node_annotations(trace) };
     size_t listed = pools->plans.len;
     if (pools->flags.given && !pools->infers && listed == 0) {
         pools->infers = true;
