@@ -6,6 +6,7 @@ libpodsim_a_SOURCES += \
 	%D%/advise/resilience/budgets.c \
 	%D%/advise/resilience/changes.c %D%/advise/resilience/changes.h \
 	%D%/advise/resilience/cures.c %D%/advise/resilience/cures.h \
+	%D%/advise/resilience/loops.c \
 	%D%/advise/resilience/maxima.c \
 	%D%/advise/resilience/recovery.c \
 	%D%/advise/resilience/replicas.c \

@@ -1,4 +1,6 @@
 podsim_SOURCES += \
+	%D%/advice/files.c %D%/advice/files.h \
+	%D%/advice/proof_commands.c %D%/advice/proof_commands.h \
 	%D%/batch.c %D%/batch.h \
 	%D%/command.c %D%/command.h \
 	%D%/command_line.c %D%/command_line.h \

@@ -1,4 +1,9 @@
 libpodsim_a_SOURCES += \
+	%D%/advice/advice_json.c \
+	%D%/advice/advice_page.c \
+	%D%/advice/advice_report.h \
+	%D%/advice/advice_text.c \
+	%D%/advice/conclusion.c %D%/advice/conclusion.h \
 	%D%/export/export.c %D%/export/export.h \
 	%D%/export/prometheus.c \
 	%D%/fit/fit_json.c \

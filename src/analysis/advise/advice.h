@@ -35,6 +35,7 @@ struct proof {
     const char *command; /* such as "survive" */
     const char *flags;   /* such as "--each zone", quoted for a shell; or NULL */
     const char *input;   /* what the command reads from a pipe; or NULL */
+    const char *change;  /* what-if flags that stand for the remedy, in place of its patch; or NULL */
 };
 
 struct advice {

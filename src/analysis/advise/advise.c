@@ -1,5 +1,7 @@
 #include "analysis/advise/advise.h"
 
+#include "analysis/common/answer.h"
+
 static const struct check *const checks[] = {
 #define CHECK(name) &(name),
 #include "analysis/advise/checks.def"
@@ -20,8 +22,6 @@ static void gather_notes(const struct advice_request *request, const struct run 
 {
     notes_merge(notes, &request->trace->reading_notes);
     notes_merge(notes, &request->trace->history_notes);
-    notes_merge(notes, &request->trace->demand_notes);
-    notes_merge(notes, &request->policy->notes);
     notes_merge(notes, &run->notes);
 }
 
@@ -37,7 +37,13 @@ int advise(const struct advice_request *request, struct findings *findings)
     if (!baseline)
         return -1;
     findings->replays++;
+    findings->check = "input";
     gather_notes(request, baseline, &findings->notes);
+    if (notes_have_omission(&findings->notes))
+        findings_gap(findings, GAP_CANNOT_TELL, NULL, "%s.", OMISSIONS_REASON);
+    if (baseline->pods.len == 0)
+        findings_gap(findings, GAP_CANNOT_TELL, NULL,
+                     "The input has no pods. Add `kubectl get all,pdb -A -o yaml` to it.");
 
     struct adviser adviser = { request, baseline, findings };
     int status = 0;

@@ -66,6 +66,12 @@ static const struct object *as_stated(struct trace *trace, const struct object *
     return copy;
 }
 
+/* A manifest is an update only if it was made by patching the live object. */
+static bool has_live_status(const struct write *write)
+{
+    return write->source == SOURCE_SNAPSHOT || (write->source == SOURCE_MANIFEST && write->verb == VERB_UPDATE);
+}
+
 void demand_build_pdbs(struct trace *trace)
 {
     if (!trace->starts_at_snapshot)
@@ -73,7 +79,7 @@ void demand_build_pdbs(struct trace *trace)
     struct pods_by_namespace pods = list_pods(trace);
     struct map in_snapshot = { 0 };
     EACH (version, trace->history.versions)
-        if (version->object->kind == KIND_PDB && version->write->source == SOURCE_SNAPSHOT &&
+        if (version->object->kind == KIND_PDB && has_live_status(version->write) &&
             version->object->pdb->recorded_expected)
             map_set(&in_snapshot, (uintptr_t)version->object, 1);
     EACH (step, trace->demand.steps) {

@@ -1,5 +1,6 @@
 /* survival_page.c - survive's answer as an HTML page or as Markdown */
 #include "report/survival/survival.h"
+#include "report/text/capacity.h"
 
 /* These keep a page of a large cluster small enough to open. */
 enum { MOST_CASES = 200, MOST_DETAILED = 20, MOST_WORKLOADS = 100, MOST_UNFOLDED = 3 };
@@ -83,11 +84,7 @@ static void write_notes(struct document *document, const struct survival *surviv
 {
     if (survival_hint(survival))
         document_paragraph(document, COLOUR_NONE, "Lost nodes", "%s", survival_hint(survival));
-    EACH (note, survival->notes)
-        if (note->kind != NOTE_SKIPPED)
-            document_paragraph(document, COLOUR_NONE, note->kind == NOTE_GUESS ? "Guess" : "Warning",
-                               "%s × %s%s%s%s", count_text((double)note->count).text, note->text,
-                               *note->example ? " (such as " : "", note->example, *note->example ? ")" : "");
+    write_closing_notes(document, &survival->notes);
 }
 
 void write_survival_page(FILE *out, enum markup markup, const struct survival_report *report,

@@ -105,3 +105,12 @@ void print_pools(const struct summary *summary)
     print_monthly_cost(summary);
     text_release(&pools);
 }
+
+void write_closing_notes(struct document *document, const struct notes *notes)
+{
+    EACH (note, *notes)
+        if (note->kind != NOTE_SKIPPED)
+            document_paragraph(document, COLOUR_NONE, note->kind == NOTE_GUESS ? "Guess" : "Warning",
+                               "%s × %s%s%s%s", count_text((double)note->count).text, note->text,
+                               *note->example ? " (such as " : "", note->example, *note->example ? ")" : "");
+}

@@ -4,6 +4,7 @@
 
 #include "report/render/format.h"
 #include "report/text/metric_lines.h"
+#include "report/render/document.h"
 
 /* Each prints nothing if the run has nothing of the kind. */
 void print_what_ifs(FILE *out, struct database *database, int64_t run_id);
@@ -11,5 +12,6 @@ void print_pools(const struct summary *summary);
 
 /* A blank line and the warnings and guesses, if there are any. */
 void print_closing_notes(FILE *out, const struct notes *notes);
+void write_closing_notes(struct document *document, const struct notes *notes);
 
 #endif

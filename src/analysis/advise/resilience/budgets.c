@@ -217,7 +217,7 @@ static void observe_budgets(struct upgrade *upgrade, bool is_patched, struct sur
                                            .is_faulty = refusals,
                                            .count = refusals ? refusals->nodes : 0,
                                            .of = nodes,
-                                           .proof = { "replay", upgrade->flags } };
+                                           .proof = { .command = "replay", .flags = upgrade->flags } };
         /* One node is enough to stop the whole upgrade. */
         observation.share = 0.25 + 0.75 * (double)observation.count / (double)MAX(nodes, 1);
         if (refusals && !is_patched)

@@ -3,11 +3,13 @@
 #include "analysis/advise/patches.h"
 #include "analysis/fit/outcomes.h"
 
-/* The spec is the user's own for the first load of a trace, which is the time to give it its prices. */
+/* The spec is the user's own for the first load of a trace, which is the time to prepare it.  The trial's own
+ * trace is prepared earlier, as its items point into its steps. */
 static struct policy *load_policy(void *context, struct trace *trace, const char *spec)
 {
-    const struct advice_request *request = ((struct adviser *)context)->request;
-    if (same(spec, request->policy_name) && request->prepare_trace(request->context, trace))
+    const struct change_trial *trial = context;
+    const struct advice_request *request = trial->request;
+    if (trace != trial->replay.trace && same(spec, request->policy_name) && request->prepare_trace(request->context, trace))
         return NULL;
     return request->load_policy(request->context, trace, spec);
 }
@@ -16,8 +18,9 @@ int change_trial_run(struct change_trial *trial, struct adviser *adviser, const 
                      const json_t *change)
 {
     const struct advice_request *request = adviser->request;
+    trial->request = request;
     trial->setup = (struct replay_setup){ .load_policy = load_policy,
-                                          .context = adviser,
+                                          .context = trial,
                                           .policy = request->policy_name,
                                           .seed = request->seed,
                                           .err = request->err };
@@ -26,7 +29,8 @@ int change_trial_run(struct change_trial *trial, struct adviser *adviser, const 
     adviser->findings->replays++;
     if (!trial->input || starting_point_find(&trial->start, &trial->setup, trial->input, NEVER) ||
         change_replay_build(&trial->replay, &trial->setup, trial->start.source, &trial->start.writes,
-                            end_of_cron_jobs(&trial->start)))
+                            end_of_cron_jobs(&trial->start)) ||
+ request->prepare_trace(request->context, trial->replay.trace))
         return -1;
     trial->items = items_of_change(&trial->replay);
     if (change_replay_run(&trial->replay, &trial->setup, NEVER))
@@ -48,7 +52,7 @@ struct proof proof_by_fit(struct findings *findings, json_t *manifest)
 {
     json_object_del(manifest, "apiVersion");
     char *text = json_dumps(manifest, JSON_COMPACT);
-    struct proof proof = { "fit", "-f -", findings_text(findings, "%s", text) };
+    struct proof proof = { .command = "fit", .flags = "-f -", .input = findings_text(findings, "%s", text) };
     free(text);
     json_decref(manifest);
     return proof;

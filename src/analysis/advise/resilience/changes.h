@@ -10,6 +10,7 @@
 
 /* A zeroed struct is empty and ready. */
 struct change_trial {
+    const struct advice_request *request;
     struct trace *input;
     struct replay_setup setup;
     struct starting_point start;

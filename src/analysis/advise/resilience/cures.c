@@ -155,6 +155,14 @@ static void add_effects(const struct search *search, const struct patient *worst
         item->effects[1] = (struct effect){ whole->measure, search->first.whole.after, whole->after };
 }
 
+/* It is not always the faulty object: an autoscaler may be cured by a patch of its quota. */
+static const char *patched_name(struct findings *findings, const json_t *patch)
+{
+    const json_t *metadata = json_object_get(patch, "metadata");
+    return findings_text(findings, "%s/%s", json_string_value(json_object_get(metadata, "namespace")),
+                         json_string_value(json_object_get(metadata, "name")));
+}
+
 /* The latest probe was of these patients' cures, and they all worked. */
 static struct advice item_of(const struct search *search, const struct patient *patients, size_t count)
 {
@@ -164,18 +172,18 @@ static struct advice item_of(const struct search *search, const struct patient *
     const char **others = ARENA_NEW(&findings->arena, const char *, count);
     double share = 0;
     for (size_t i = 0; i < count; i++) {
-        others[i] = patients[i].before->subject;
+        others[i] = patched_name(findings, patients[i].cure->patch);
         share += patients[i].before->share;
     }
     struct advice item = {
-        .subject = worst->before->subject,
+        .subject = others[0],
         .other_subjects = { others + 1, count - 1 },
         .drawback = worst->after.cost ? worst->after.cost : worst->cure->drawback,
         .value = value_of_risk(probe->risk, share),
         .remedy.patch = search->patch,
         .proof = worst->before->proof,
     };
-    const char *subject = count == 1 ? item.subject
+    const char *subject = count == 1 ? worst->before->subject
                                      : findings_text(findings, "%s %s", count_text((double)count).text, probe->noun);
     struct text text = { 0 };
     text_format(&text, "%s The patch %s.", worst->before->fault, worst->cure->change);

@@ -3,10 +3,11 @@
 #include "analysis/advise/resilience/cures.h"
 #include "analysis/advise/resilience/services.h"
 #include "analysis/fit/headroom.h"
+#include "base/hash.h"
 #include "decode/kinds/workloads/horizontal_pod_autoscaler.h"
 #include "model/quota.h"
 
-/* A patch that changes nothing makes the autoscaler part of the change, so that fit tries it. */
+/* fit needs a change, so it gets a patch of the autoscaler that changes nothing. */
 static json_t *mention_of(const struct catalog *catalog, sym namespace, sym name)
 {
     return patch_of(KIND_HPA, catalog_text(catalog, namespace), catalog_text(catalog, name));
@@ -30,6 +31,9 @@ static int64_t *use_at_maximum(const struct run *run, const struct object *quota
     int64_t *used = NEW(int64_t, quota_spec_of(quota)->limits.len + 1);
     usec time = autoscaled->scaled_until - 1;
     const struct shape *own = NULL;
+    for (size_t i = 0; i < quota_spec_of(quota)->limits.len; i++)
+        used[i] = map_get(&run->trace->demand.unseen_quota_use,
+                          key_pair(quota->id, quota_spec_of(quota)->limits.at[i].key));
     EACH (pod, run->pods) {
         if (!pod->shape || pod->namespace != quota->namespace || pod->created > time || pod->ended <= time)
             continue;
@@ -114,7 +118,7 @@ static void describe_fault(struct adviser *adviser, const struct catalog *catalo
     bool is_quota = autoscaled->obstacle && autoscaled->obstacle->reason.cause == CAUSE_RESOURCE_QUOTA;
     observation->proof = proof_by_fit(findings, mention_of(catalog, autoscaler->namespace, autoscaler->name));
     observation->fault = findings_text(
-        findings, "The HorizontalPodAutoscaler %s may ask for %s pods, and only %s can run, because %s.",
+        findings, "The HorizontalPodAutoscaler %s may ask for %s pods. In a replay only %s ran, because %s.",
         observation->subject, count_text((double)autoscaled->most).text,
         count_text((double)autoscaled->reachable).text, obstacle_clause(adviser, autoscaled->obstacle));
     if (is_quota) {
@@ -176,7 +180,7 @@ static int probe_maxima(struct adviser *adviser, const char *patch, struct surve
     if (status == 0 && !patch && count == 0)
         findings_looked_at(adviser->findings, "nothing: the input has no HorizontalPodAutoscaler");
     else if (status == 0 && !patch)
-        findings_looked_at(adviser->findings, "%s HorizontalPodAutoscaler%s, each alone at its maximum%s",
+        findings_looked_at(adviser->findings, "%s HorizontalPodAutoscaler%s at maxReplicas, one at a time%s",
                            count_text((double)tried).text, plural(tried),
                            tried < count ? findings_text(adviser->findings,
                                                          "; not the %s whose workload is absent or scaled to 0",

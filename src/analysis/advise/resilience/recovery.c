@@ -99,11 +99,13 @@ static void take_hit(struct outages *outages, const char *each, const struct out
     observation->is_faulty = true;
     observation->count = hit->ready_at_end;
     observation->share = (double)(hit->ready_before - hit->ready_at_end) / (double)outages->census.pods;
-    observation->proof = (struct proof){ "survive", findings_text(findings, "--each %s", each) };
-    observation->fault = findings_text(
-        findings, "If %s is lost, %s stays at %s of its %s ready pod%s for good%s%s.", outage->lost,
-        service->subject, count_text(hit->ready_at_end).text, count_text(hit->ready_before).text,
-        plural(hit->ready_before), *hit->cause ? ": " : "", hit->cause);
+    observation->proof = (struct proof){ .command = "survive", .flags = findings_text(findings, "--each %s", each) };
+    const char *end = hit->ready_at_end ? findings_text(findings, "stays at %s of its %s ready pods",
+                                                        count_text(hit->ready_at_end).text,
+                                                        count_text(hit->ready_before).text)
+                                        : "stays down";
+    observation->fault = findings_text(findings, "If %s is lost, %s %s%s%s.", outage->lost, service->subject, end,
+                                       *hit->cause ? ": " : "", hit->cause);
 }
 
 static int lose_each(struct outages *outages, const char *each)

@@ -82,7 +82,7 @@ static struct observation observe(struct findings *findings, const struct census
         .waiting = service->waiting,
         /* A node is lost far more often than a zone. */
         .share = (by_node ? 4.0 : 1.0) * service->ready / (double)MAX(census->pods, 1),
-        .proof = { "survive", by_zone ? "--each zone --verbose" : "--each node --verbose" },
+        .proof = { .command = "survive", .flags = by_zone ? "--each zone --verbose" : "--each node --verbose" },
     };
 }
 

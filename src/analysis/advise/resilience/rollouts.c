@@ -46,7 +46,7 @@ static void describe_fault(struct adviser *adviser, const struct change_replay *
         return;
     }
     observation->fault = findings_text(
-        findings, "The next rollout of %s never completes. It needs a new pod before it stops an old one, and %s.%s",
+        findings, "The next rollout of %s never completes. In a replay it had no room for the new pod that it needs before it stops an old one: %s.%s",
         observation->subject, cause, autoscaler_may_help ? " " MISSING_AUTOSCALER : "");
     json_t *patch = observation_patch(observation, findings, catalog, write);
     if (!patch)
@@ -88,10 +88,11 @@ static json_t *restarts_of_all(const struct trace *trace, int64_t *absent)
     struct map versions = final_versions(trace);
     struct map seen = { 0 };
     EACH (workload, trace->demand.workloads) {
-        uint64_t key = version_key(KIND_DEPLOYMENT, workload->namespace, workload->name);
-        if (workload->kind != KIND_DEPLOYMENT || workload->operated || map_add(&seen, key, 1) > 1)
+        uint64_t key = version_key(workload->kind, workload->namespace, workload->name);
+        if (!workload_is_service(workload) || workload->kind == KIND_STATEFUL_SET || workload->operated ||
+            map_add(&seen, key, 1) > 1)
             continue;
-        if (map_get(&versions, key))
+        if (workload->kind == KIND_DEPLOYMENT && map_get(&versions, key))
             json_array_append_new(restarts, restart_of(&trace->catalog, workload->namespace, workload->name));
         else
             *absent += !workload->modelled;
