@@ -191,7 +191,7 @@ struct advice confirmed_advice(const struct experiment *experiment, const struct
         advice.effects[effects++] = effect_on(experiment, changed, "pods.unserved");
 
     struct text drawback = { 0 };
-    describe_harms(&drawback, "These get worse: ", worse_metrics(experiment, changed), MOST_NAMED_METRICS);
+    describe_harms(&drawback, "It takes ", worse_metrics(experiment, changed), MOST_NAMED_METRICS);
     describe_harms(&drawback, "Some pods wait longer on average: ", worse_groups(experiment, changed),
                    MOST_NAMED_GROUPS);
     advice.drawback = drawback.len ? findings_text(experiment->adviser->findings, "%s", drawback.at) : NULL;

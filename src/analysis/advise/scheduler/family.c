@@ -1,6 +1,7 @@
 #include "analysis/advise/scheduler/family.h"
 
 #define LEAST_SHARE_OF_CAUSES 0.05
+#define UTILISATION "utilisation."
 
 json_t *proposal_draft(struct proposal *proposal)
 {
@@ -63,7 +64,11 @@ const char *proposal_scarce_resource(const struct proposal *proposal)
         EACH (total, result->metrics.causes)
             if (BIT(total->reason.cause) & CAUSES_OF_ROOM && total->reason.detail)
                 return total->reason.detail;
-    return NULL;
+    const struct metric *fullest = NULL;
+    EACH (metric, proposal->evidence->results.at[0].metrics.summary)
+        if (starts_with(metric->name, UTILISATION) && (!fullest || metric->value > fullest->value))
+            fullest = metric;
+    return fullest ? fullest->name + strlen(UTILISATION) : NULL;
 }
 
 size_t profile_count(const json_t *configuration)

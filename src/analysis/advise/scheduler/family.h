@@ -61,7 +61,7 @@ bool proposal_may_shorten(const struct proposal *proposal, uint64_t causes);
 /* Whether it could serve the goal to put pods on other nodes. */
 bool proposal_may_gain_by_placement(const struct proposal *proposal);
 
-/* The resource for which pods wait longest, or NULL. */
+/* The resource for which pods wait longest, or else the one that is used most; or NULL. */
 const char *proposal_scarce_resource(const struct proposal *proposal);
 
 /* For a KubeSchedulerConfiguration: its number of profiles, and one of a draft's.  A configuration that lists

@@ -266,7 +266,7 @@ json_t *policy_documents_of_file(const char *path)
 
 void policy_documents_add_bundled(json_t *policy, const char *name)
 {
-    add_file(policy, name, name, documents_of(policy_bundled_text(name)), false);
+    add_file(policy, "", name, documents_of(policy_bundled_text(name)), false);
 }
 
 void policy_documents_add_file(json_t *policy, json_t *document)

@@ -18,7 +18,7 @@ json_t *policy_documents_read(const char *spec, struct error *err);
 /* One file alone, which need not be a policy.  It has no documents if it cannot be read. */
 json_t *policy_documents_of_file(const char *path);
 
-/* Add a further part to the policy: a bundled one, which is written only if it is edited, or a new file. */
+/* Add a further part to the policy: a bundled one that it implies, or a new file. */
 void policy_documents_add_bundled(json_t *policy, const char *name);
 void policy_documents_add_file(json_t *policy, json_t *document);
 

@@ -13,12 +13,17 @@ enum { FEWEST_PODS = 20, LEAST_EVICTIONS_SAVED = 3 };
 #define LEAST_WAIT_SAVED 0.25
 #define LONG_WAIT 10.0
 
+/* A few pods may wait for minutes among so many others that the mean hardly shows it. */
+#define VERY_LONG_WAIT 60.0
+#define ENOUGH_SECONDS_SAVED 600.0
+
 static double least_sum(const struct experiment *experiment)
 {
-    enum goal_kind goal = experiment->goal->kind;
-    return goal == GOAL_WAITS       ? LEAST_WAIT_SAVED * (double)experiment->scheduled_pods
-           : goal == GOAL_EVICTIONS ? LEAST_EVICTIONS_SAVED
-                                    : 0;
+    if (experiment->goal->kind != GOAL_WAITS)
+        return experiment->goal->kind == GOAL_EVICTIONS ? LEAST_EVICTIONS_SAVED : 0;
+    double least = LEAST_WAIT_SAVED * (double)experiment->scheduled_pods;
+    bool some_wait_long = series_metric(&experiment->baseline, "pending_of_placed.max") >= VERY_LONG_WAIT;
+    return some_wait_long ? fmin(least, ENOUGH_SECONDS_SAVED) : least;
 }
 
 /* Why replays of this input cannot judge a setting by the goal, or NULL. */
@@ -99,9 +104,10 @@ static void add_item(const struct experiment *experiment, const struct candidate
     advice.drawback = keep_text(findings, &drawback);
     advice.how = keep_text(findings, &how);
     advice.remedy = best->remedy;
-    advice.proof = (struct proof){ .command = "compare", .flags = findings_text(findings, "--seeds %zu --until %llds",
-                                                            experiment->fresh_seeds,
-                                                            (long long)(experiment->until / SECOND)) };
+    advice.proof =
+        (struct proof){ .command = "compare",
+                        .flags = findings_text(findings, "--seeds %zu --until %llds", experiment->fresh_seeds,
+                                               (long long)(experiment->until / SECOND)) };
     findings_advise(findings, advice);
 }
 
