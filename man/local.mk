@@ -1,5 +1,6 @@
 dist_man_MANS = \
 	%D%/podsim-capacity.7 \
+	%D%/podsim-advise.1 \
 	%D%/podsim-compare.1 \
 	%D%/podsim-coscheduling.7 \
 	%D%/podsim-descheduling.7 \

@@ -17,6 +17,7 @@ libpodsim_a_SOURCES += \
 	%D%/processes.c %D%/processes.h \
 	%D%/progress.h \
 	%D%/samples.c %D%/samples.h \
+	%D%/shell_word.c %D%/shell_word.h \
 	%D%/slots.c %D%/slots.h \
 	%D%/suggest.c %D%/suggest.h \
 	%D%/symbols.c %D%/symbols.h \

@@ -1,6 +1,6 @@
 #include "analysis/advise/advice.h"
 
-#include "base/text.h"
+#include "base/shell_word.h"
 
 __attribute__((format(printf, 2, 0))) static const char *keep(struct findings *findings, const char *format,
                                                               va_list args)
@@ -19,6 +19,15 @@ const char *findings_text(struct findings *findings, const char *format, ...)
     const char *text = keep(findings, format, args);
     va_end(args);
     return text;
+}
+
+const char *findings_shell_word(struct findings *findings, const char *word)
+{
+    struct text line = { 0 };
+    add_shell_word(&line, word);
+    const char *kept = findings_text(findings, "%s", line.at + 1);
+    text_release(&line);
+    return kept;
 }
 
 void findings_advise(struct findings *findings, struct advice advice)

@@ -34,7 +34,6 @@ struct effect {
 struct proof {
     const char *command; /* such as "survive" */
     const char *flags;   /* such as "--each zone", quoted for a shell; or NULL */
-    const char *input;   /* what the command reads from a pipe; or NULL */
     const char *change;  /* what-if flags that stand for the remedy, in place of its patch; or NULL */
 };
 
@@ -85,6 +84,9 @@ struct findings {
 
 /* A text that lasts as long as the findings. */
 PRINTF_LIKE(2) const char *findings_text(struct findings *findings, const char *format, ...);
+
+/* A name from the input as one word of a command, quoted if need be. */
+const char *findings_shell_word(struct findings *findings, const char *word);
 
 /* The item's texts must last as long as the findings: use literals and findings_text. */
 void findings_advise(struct findings *findings, struct advice advice);

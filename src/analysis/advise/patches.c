@@ -3,6 +3,7 @@
 #include "decode/decode.h"
 #include "format/yaml_writer.h"
 #include "input/objects/applying.h"
+#include "input/objects/stored_template.h"
 
 json_t *patch_of(enum kind kind, const char *namespace, const char *name)
 {
@@ -11,6 +12,13 @@ json_t *patch_of(enum kind kind, const char *namespace, const char *name)
     return json_pack("{sosss{ssss*s{ss}}}", "apiVersion", version, "kind", kind_name(kind), "metadata",
                      "name", name, "namespace", *namespace ? namespace : NULL, "annotations",
                      PATCH_ANNOTATION, "true");
+}
+
+json_t *patch_to_restart(enum kind kind, const char *namespace, const char *name)
+{
+    json_t *patch = patch_of(kind, namespace, name);
+    patch_set(patch, "spec.template.metadata.annotations", json_pack("{ss}", RESTARTED_AT, "now"));
+    return patch;
 }
 
 void patch_restate(json_t *patch, const struct catalog *catalog, const struct object *object)

@@ -17,6 +17,9 @@
  * HorizontalPodAutoscaler, ResourceQuota, NodePool or Node. */
 json_t *patch_of(enum kind kind, const char *namespace, const char *name);
 
+/* What `kubectl rollout restart` sends. */
+json_t *patch_to_restart(enum kind kind, const char *namespace, const char *name);
+
 /* Add the object's labels and its whole spec, for a kind of which podsim keeps all of that.  The API server
  * takes a budget without a selector, so `kubectl apply` of a smaller patch would remove the selector. */
 void patch_restate(json_t *patch, const struct catalog *catalog, const struct object *object);

@@ -46,11 +46,6 @@ static const char *command_text(const struct invocation *call, struct findings *
                                 const struct proof *proof, struct variant variant)
 {
     struct text line = { 0 };
-    if (proof->input) {
-        text_format(&line, "echo");
-        add_shell_word(&line, proof->input);
-        text_format(&line, " | ");
-    }
     text_format(&line, "podsim %s", proof->command);
     EACH (operand, call->operands)
         add_shell_word(&line, *operand);

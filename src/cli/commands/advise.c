@@ -153,7 +153,7 @@ const struct command advise_command = {
             { "jobs", 'j', "N", "use this many threads (default: one for each processor)" },
             { "write", 0, "DIR", "write each change into this folder, as a file to apply" },
             { "force", 0, NULL, "replace files that are in the way, whatever they hold" },
-            { "verbose", 0, NULL, "list every change, not only the first ten" },
+            { "verbose", 0, NULL, "list every change and every fault" },
             { "format", 0, "FORMAT", "text, markdown or json (default: text)" },
             { "json", 0, NULL, "the same as --format json" },
             { "html", 0, "FILE", "also write a self-contained HTML page" },

@@ -12,6 +12,9 @@ struct node_loss {
     bool is_outage;
 };
 
+/* How the `cause` begins, if a topology spread constraint is to blame. */
+#define SPREAD_RULE_CAUSE "its spread rule"
+
 struct recovery {
     sym kind, namespace, name;
     int32_t desired; /* at the end */

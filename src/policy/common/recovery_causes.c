@@ -119,13 +119,13 @@ static const char *spread_obstacle(const struct inquiry *inquiry, const struct s
     const struct catalog *catalog = inquiry->run->catalog;
     EACH (rule, shape->spread)
         if (rule->hard && !rule->honours_taints && has_closed_domain(inquiry, rule->topology))
-            return run_format(inquiry->run, "its spread rule still counts the %s %s",
+            return run_format(inquiry->run, SPREAD_RULE_CAUSE " still counts the %s %s",
                               inquiry->loss->is_outage ? "lost" : "cordoned",
                               rule->topology == catalog->zone_key ? "zone"
                               : rule->topology == catalog->hostname_key
                                   ? "node"
                                   : catalog_text(catalog, rule->topology));
-    return "its spread rule allows no node that has room";
+    return SPREAD_RULE_CAUSE " allows no node that has room";
 }
 
 /* What the open node that comes closest lacks.  NULL if each meets the claims by now. */

@@ -4,7 +4,7 @@
 #include "report/text/capacity.h"
 #include "report/text/release.h"
 
-enum { MOST_ITEMS = 10, MOST_GAPS = 6 };
+enum { MOST_ITEMS = 10, MOST_GAPS_OF_CHECK = 2, MOST_NAMED = 4 };
 
 /* A command stays on one line, so that it can be pasted. */
 static void print_line(FILE *out, const char *label, const char *command)
@@ -36,15 +36,34 @@ static void print_item(FILE *out, size_t number, const struct advice *item, cons
     text_release(&text);
 }
 
+/* The gaps of one check follow one another, the worst first.  Return the index after them. */
+static size_t print_gaps_of_check(FILE *out, const struct advice_report *report, enum gap_kind kind, size_t first)
+{
+    const struct findings *findings = report->findings;
+    struct text names = { 0 };
+    size_t shown = 0;
+    size_t hidden = 0;
+    size_t index = first;
+    for (; index < findings->gaps.len && same(findings->gaps.at[index].check, findings->gaps.at[first].check); index++) {
+        const struct gap *gap = &findings->gaps.at[index];
+        if (gap->kind != kind)
+            continue;
+        if (!gap->subject || ++shown <= MOST_GAPS_OF_CHECK || report->verbose)
+            print_prose(out, gap_label(kind), gap->text);
+        else if (++hidden <= MOST_NAMED)
+            text_format(&names, "%s%s", names.len ? ", " : "", gap->subject);
+    }
+    if (hidden)
+        print_labelled(out, "", "and %s more, which --verbose lists: %s%s", count_text((double)hidden).text,
+                       text_string(&names), hidden > MOST_NAMED ? " and others" : "");
+    text_release(&names);
+    return index;
+}
+
 static void print_gaps(FILE *out, const struct advice_report *report, enum gap_kind kind)
 {
-    size_t count = 0;
-    EACH (gap, report->findings->gaps)
-        if (gap->kind == kind && (++count <= MOST_GAPS || report->verbose))
-            print_prose(out, gap_label(kind), gap->text);
-    if (count > MOST_GAPS && !report->verbose)
-        print_labelled(out, "", "and %s more, which --verbose lists",
-                       count_text((double)(count - MOST_GAPS)).text);
+    for (size_t next = 0; next < report->findings->gaps.len;)
+        next = print_gaps_of_check(out, report, kind, next);
 }
 
 void print_advice(FILE *out, const struct advice_report *report)

@@ -9,6 +9,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "base/shell_word.h"
 #include "base/text.h"
 
 /* For an element's content or a quoted attribute.  Line breaks are kept. */
@@ -29,8 +30,5 @@ void put_label(FILE *out, const char *text);
 
 /* A new JSON string; never NULL. */
 json_t *json_text(const char *text);
-
-/* Append a space and one word of a shell's command, quoted if need be, and otherwise byte for byte. */
-void add_shell_word(struct text *line, const char *word);
 
 #endif

@@ -48,16 +48,6 @@ void change_trial_release(struct change_trial *trial)
     *trial = (struct change_trial){ 0 };
 }
 
-struct proof proof_by_fit(struct findings *findings, json_t *manifest)
-{
-    json_object_del(manifest, "apiVersion");
-    char *text = json_dumps(manifest, JSON_COMPACT);
-    struct proof proof = { .command = "fit", .flags = "-f -", .input = findings_text(findings, "%s", text) };
-    free(text);
-    json_decref(manifest);
-    return proof;
-}
-
 const char *obstacle_clause(const struct adviser *adviser, const struct obstacle *obstacle)
 {
     if (!obstacle)

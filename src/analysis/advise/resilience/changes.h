@@ -24,9 +24,6 @@ int change_trial_run(struct change_trial *trial, struct adviser *adviser, const 
                      const json_t *change);
 void change_trial_release(struct change_trial *trial); /* leaves it empty and ready */
 
-/* The command that applies this manifest.  It takes over `manifest`. */
-struct proof proof_by_fit(struct findings *findings, json_t *manifest);
-
 /* A clause that can follow "because".  `obstacle` may be NULL. */
 const char *obstacle_clause(const struct adviser *adviser, const struct obstacle *obstacle);
 

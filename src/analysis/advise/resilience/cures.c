@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 
-/* Beyond these, like items are joined into one, and like gaps are only named. */
-enum { MOST_SEPARATE_ITEMS = 3, MOST_SEPARATE_GAPS = 3, MOST_NAMED = 5, MOST_CONFIRMATIONS = 4 };
+/* Beyond the first of these, like items are joined into one. */
+enum { MOST_SEPARATE_ITEMS = 3, MOST_NAMED = 5, MOST_CONFIRMATIONS = 4 };
 
 struct patient {
     const struct observation *before;
@@ -79,6 +79,12 @@ static int worst_first(const void *left, const void *right)
     return a->share != b->share ? COMPARE(b->share, a->share) : strcmp(a->subject, b->subject);
 }
 
+static bool shows_cure(const struct observation *before, const struct observation *after)
+{
+    bool gains = after->has_other_cause && !before->has_other_cause && after->count > before->count;
+    return (!after->is_faulty || gains) && after->waiting <= before->waiting;
+}
+
 /* Probe the cures of these patients together.  Return how many they do not cure, or -1 on failure. */
 static int try_cures(struct search *search, struct patient *patients, size_t count)
 {
@@ -101,7 +107,7 @@ static int try_cures(struct search *search, struct patient *patients, size_t cou
         map_set_pointer(&observed, key_of(observation), observation);
     for (struct patient *patient = patients; patient < patients + count; patient++) {
         const struct observation *after = patient->cure ? map_pointer(&observed, key_of(patient->before)) : NULL;
-        patient->is_cured = after && !after->is_faulty && after->waiting <= patient->before->waiting;
+        patient->is_cured = after && shows_cure(patient->before, after);
         patient->after = after ? *after : (struct observation){ 0 };
         failures += patient->cure && !patient->is_cured;
     }
@@ -188,14 +194,14 @@ static struct advice item_of(const struct search *search, const struct patient *
     struct text text = { 0 };
     text_format(&text, "%s The patch %s.", worst->before->fault, worst->cure->change);
     if (count > 1) {
-        text_format(&text, " It also cures the same fault in ");
+        text_format(&text, " It also has a cure for ");
         add_names(&text, patients + 1, count - 1);
         text_format(&text, ".");
     }
     item.title = findings_text(findings, "%s%s%s", probe->title[0], subject, probe->title[1]);
     item.text = findings_text(findings, "%s", text_string(&text));
     if (count > 1 && item.drawback)
-        item.drawback = findings_text(findings, "%s The others pay a like price.", item.drawback);
+        item.drawback = findings_text(findings, "%s The like holds for the others.", item.drawback);
     text_release(&text);
     add_effects(search, worst, count > 1, &item);
     return item;
@@ -223,25 +229,12 @@ static int add_items(struct search *search, size_t count)
     return 0;
 }
 
-static void add_gaps(const struct search *search, const struct patient *patients, size_t count)
+static void add_gap(struct findings *findings, const struct observation *fault)
 {
-    struct findings *findings = search->adviser->findings;
-    size_t separate = count > MOST_SEPARATE_GAPS + 1 ? MOST_SEPARATE_GAPS : count;
-    for (size_t i = 0; i < separate; i++) {
-        const struct observation *fault = patients[i].before;
-        const char *hint = fault->cures[0].patch ? "No patch that podsim tried cures that." : "";
-        hint = fault->hint ? fault->hint : hint;
-        findings_gap(findings, fault->is_in_doubt ? GAP_CANNOT_TELL : GAP_NO_REMEDY, fault->subject, "%s%s%s",
-                     fault->fault, *hint ? " " : "", hint);
-    }
-    if (separate == count)
-        return;
-    struct text names = { 0 };
-    add_names(&names, patients + separate, count - separate);
-    findings_gap(findings, patients[separate].before->is_in_doubt ? GAP_CANNOT_TELL : GAP_NO_REMEDY,
-                 patients[separate].before->subject, "%s more %s have a fault of that kind: %s.",
-                 count_text((double)(count - separate)).text, search->probe->noun, text_string(&names));
-    text_release(&names);
+    const char *hint = fault->cures[0].patch ? "No patch that podsim tried cures that." : "";
+    hint = fault->hint ? fault->hint : hint;
+    findings_gap(findings, fault->is_in_doubt ? GAP_CANNOT_TELL : GAP_NO_REMEDY, fault->subject, "%s%s%s",
+                 fault->fault, *hint ? " " : "", hint);
 }
 
 static int cured_first(const void *left, const void *right)
@@ -265,7 +258,8 @@ static int treat(struct search *search)
         cured += patient->is_cured;
     }
     vec_sort(search->patients, cured_first);
-    add_gaps(search, search->patients.at + cured, search->patients.len - cured);
+    for (size_t i = cured; i < search->patients.len; i++)
+        add_gap(search->adviser->findings, search->patients.at[i].before);
     return cured ? add_items(search, cured) : status;
 }
 

@@ -114,9 +114,8 @@ static void describe_fault(struct adviser *adviser, const struct catalog *catalo
                            const struct autoscaled *autoscaled, struct observation *observation)
 {
     struct findings *findings = adviser->findings;
-    const struct write *autoscaler = autoscaled->autoscaler;
     bool is_quota = autoscaled->obstacle && autoscaled->obstacle->reason.cause == CAUSE_RESOURCE_QUOTA;
-    observation->proof = proof_by_fit(findings, mention_of(catalog, autoscaler->namespace, autoscaler->name));
+    observation->proof = (struct proof){ .command = "fit", .flags = findings_text(findings, "--scale-up %s", findings_shell_word(findings, observation->subject)) };
     observation->fault = findings_text(
         findings, "The HorizontalPodAutoscaler %s may ask for %s pods. In a replay only %s ran, because %s.",
         observation->subject, count_text((double)autoscaled->most).text,

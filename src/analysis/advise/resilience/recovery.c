@@ -3,6 +3,7 @@
 #include "analysis/advise/resilience/services.h"
 #include "analysis/survive/outage.h"
 #include "base/hash.h"
+#include "policy/common/node_loss.h"
 
 /* Each node is a replay of its own. */
 enum { MOST_NODES_LOST_IN_TURN = 200 };
@@ -97,9 +98,10 @@ static void take_hit(struct outages *outages, const char *each, const struct out
     if (observation->is_faulty && hit->ready_at_end >= observation->count)
         return;
     observation->is_faulty = true;
+    observation->has_other_cause = !starts_with(hit->cause, SPREAD_RULE_CAUSE);
     observation->count = hit->ready_at_end;
     observation->share = (double)(hit->ready_before - hit->ready_at_end) / (double)outages->census.pods;
-    observation->proof = (struct proof){ .command = "survive", .flags = findings_text(findings, "--each %s", each) };
+    observation->proof = (struct proof){ .command = "survive", .flags = findings_text(findings, "--each %s", findings_shell_word(findings, each)) };
     const char *end = hit->ready_at_end ? findings_text(findings, "stays at %s of its %s ready pods",
                                                         count_text(hit->ready_at_end).text,
                                                         count_text(hit->ready_before).text)

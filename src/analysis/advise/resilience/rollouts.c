@@ -6,28 +6,19 @@
 #include "analysis/advise/resilience/cures.h"
 #include "analysis/advise/resilience/services.h"
 #include "base/hash.h"
-#include "input/objects/stored_template.h"
 
 static json_t *restart_of(const struct catalog *catalog, sym namespace, sym name)
 {
-    json_t *patch = patch_of(KIND_DEPLOYMENT, catalog_text(catalog, namespace), catalog_text(catalog, name));
-    patch_set(patch, "spec.template.metadata.annotations", json_pack("{ss}", RESTARTED_AT, "now"));
-    return patch;
+    return patch_to_restart(KIND_DEPLOYMENT, catalog_text(catalog, namespace), catalog_text(catalog, name));
 }
 
-/* Slow progress and unready pods are the program's own affair, and no strategy cures them. */
-static bool is_stuck(const struct fit_item *item)
-{
-    return item->outcome == ITEM_LACKS_ROOM;
-}
-
-static void describe_fault(struct adviser *adviser, const struct change_replay *replay,
+static void describe_lack_of_room(struct adviser *adviser, const struct change_replay *replay,
                            const struct fit_item *item, struct observation *observation)
 {
     struct findings *findings = adviser->findings;
     const struct catalog *catalog = &replay->trace->catalog;
     const struct write *write = item->applied->write;
-    struct obstacle_finder finder = { .replay = replay };
+    struct obstacle_finder finder = { .replay = replay, .examines_nodes = true };
     struct obstacle *obstacle = obstacle_at(&finder, &item->run_pods, &item->gangs, item->stuck_at);
     const char *cause = obstacle_clause(adviser, obstacle);
     bool autoscaler_may_help = node_autoscaler_is_missing(adviser) &&
@@ -35,19 +26,19 @@ static void describe_fault(struct adviser *adviser, const struct change_replay *
     obstacle_destroy(obstacle);
     obstacle_finder_release(&finder);
 
-    observation->proof = proof_by_fit(findings, restart_of(catalog, write->namespace, write->name));
-    if (item->had_placed < item->pods) {
-        observation->fault = findings_text(
-            findings, "%s already has a node for only %s of its %s pod%s, so no rollout of it can complete: %s.",
-            observation->subject, count_text((double)item->had_placed).text,
-            count_text((double)item->pods).text, plural(item->pods), cause);
-        observation->is_in_doubt = autoscaler_may_help;
-        observation->hint = autoscaler_may_help ? MISSING_AUTOSCALER : NULL;
+    observation->is_in_doubt = autoscaler_may_help;
+    const char *doubt = autoscaler_may_help ? " " MISSING_AUTOSCALER : "";
+    int64_t lacking = item->pods - item->had_placed;
+    if (lacking > 0) {
+        observation->fault =
+            findings_text(findings, "%s already lacks %s pod%s, so no rollout of it can complete: %s.%s",
+                          observation->subject, count_text((double)lacking).text, plural(lacking), cause, doubt);
         return;
     }
-    observation->fault = findings_text(
-        findings, "The next rollout of %s never completes. In a replay it had no room for the new pod that it needs before it stops an old one: %s.%s",
-        observation->subject, cause, autoscaler_may_help ? " " MISSING_AUTOSCALER : "");
+    observation->fault = findings_text(findings,
+                                       "The next rollout of %s never completes. It needs a new pod before it stops "
+                                       "an old one, and in a replay %s.%s",
+                                       observation->subject, cause, doubt);
     json_t *patch = observation_patch(observation, findings, catalog, write);
     if (!patch)
         return;
@@ -67,8 +58,9 @@ static struct observation observe(struct adviser *adviser, const struct change_r
     struct observation observation = {
         .subject = findings_text(findings, "%s", item->name.text),
         .kind = KIND_DEPLOYMENT,
-        .is_faulty = is_patched ? item->outcome != ITEM_COMPLETES : is_stuck(item),
+        .is_faulty = is_patched ? item->outcome != ITEM_COMPLETES : item_fails(item),
         .count = item->placed,
+        .proof = { .command = "fit", .flags = findings_text(findings, "--restart %s", findings_shell_word(findings, item->name.text)) },
         .of = item->pods,
         .share = (double)item->pods / (double)MAX(adviser->baseline->pods.len, 1),
     };
@@ -76,8 +68,12 @@ static struct observation observe(struct adviser *adviser, const struct change_r
         observation.cost =
             findings_text(findings, "During a rollout, %s falls to %s of %s available pods.", observation.subject,
                           count_text((double)item->lowest_ready).text, count_text((double)item->pods).text);
+    else if (item->outcome == ITEM_LACKS_ROOM)
+        describe_lack_of_room(adviser, replay, item, &observation);
     else if (observation.is_faulty)
-        describe_fault(adviser, replay, item, &observation);
+        observation.fault = findings_text(findings, "A rollout of %s fails in a replay, because %s.", observation.subject,
+            item->outcome == ITEM_PAST_DEADLINE ? "it passes its progressDeadlineSeconds"
+            : item->outcome == ITEM_REFUSED ? "the API server refuses it" : "a pod never becomes ready");
     return observation;
 }
 
@@ -111,7 +107,7 @@ static int restart_in_two_rounds(struct change_trial *trial, struct adviser *adv
     for (size_t i = 0; status == 0 && i < count; i++) {
         const struct fit_item *item = &trial->items.at[i];
         const struct write *write = item->applied->write;
-        if (is_stuck(item))
+        if (item_fails(item))
             json_array_append_new(suspects,
                                   restart_of(&trial->replay.trace->catalog, write->namespace, write->name));
         else
