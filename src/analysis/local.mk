@@ -2,6 +2,18 @@ libpodsim_a_SOURCES += \
 	%D%/advise/advice.c %D%/advise/advice.h \
 	%D%/advise/advise.c %D%/advise/advise.h \
 	%D%/advise/check.h %D%/advise/checks.def \
+	%D%/advise/money/accounts.h \
+	%D%/advise/money/cheaper_types.c \
+	%D%/advise/money/items.c %D%/advise/money/items.h \
+	%D%/advise/money/ledger.c %D%/advise/money/ledger.h \
+	%D%/advise/money/money.c %D%/advise/money/money.h \
+	%D%/advise/money/oversized_requests.c \
+	%D%/advise/money/pinned_nodes.c \
+	%D%/advise/money/pools.c %D%/advise/money/pools.h \
+	%D%/advise/money/request_cuts.c %D%/advise/money/request_cuts.h \
+	%D%/advise/money/spare_nodes.c \
+	%D%/advise/money/standing.c %D%/advise/money/standing.h \
+	%D%/advise/money/stress.c %D%/advise/money/stress.h \
 	%D%/advise/patches.c %D%/advise/patches.h \
 	%D%/advise/resilience/budgets.c \
 	%D%/advise/resilience/changes.c %D%/advise/resilience/changes.h \

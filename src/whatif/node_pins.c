@@ -20,14 +20,15 @@ sym *last_node_annotations(const struct trace *trace)
 }
 
 bool pod_waives_local_storage(const struct catalog *catalog, const struct shape *shape,
-                                 const char *annotations)
+                              const char *annotations)
 {
     if (!strstr(annotations, AUTOSCALER_PREFIX "safe-to-evict-local-volumes") &&
         !JSON_SAYS(catalog_text(catalog, shape->spec->text), "medium", "Memory"))
         return false;
     json_t *marks = json_loads(annotations, 0, NULL);
     json_t *spec = json_loads(catalog_text(catalog, shape->spec->text), 0, NULL);
-    const char *listed = json_string_value(json_object_get(marks, AUTOSCALER_PREFIX "safe-to-evict-local-volumes"));
+    const char *listed =
+        json_string_value(json_object_get(marks, AUTOSCALER_PREFIX "safe-to-evict-local-volumes"));
     char *names = mem_string(listed ? listed : "");
     for (char *comma = names; (comma = strchr(comma, ','));)
         *comma = ' ';
@@ -62,9 +63,11 @@ struct pin_search {
     const struct trace *trace;
     struct budget_use *budgets; /* by id */
     size_t budget_count;
-    struct map budgets_covering, a_budget_covering; /* by pod_identity: how many, and the struct budget_use of one */
-    struct map templates;       /* by workload: the index of its revision at the start */
+    struct map budgets_covering,
+        a_budget_covering; /* by pod_identity: how many, and the struct budget_use of one */
+    struct map templates;  /* by workload: the index of its revision at the start */
     struct map karpenter_nodes;
+    struct map with_node_name; /* workloads, by namespace and name */
 };
 
 /* All that a budget sees of a pod. */
@@ -78,8 +81,8 @@ static bool allows_eviction(const struct budget_use *use)
     const struct pdb_spec *spec = use->budget->pdb;
     int32_t expected = use->pods + spec->unseen_expected;
     int32_t limit = int_or_percent_of(spec->limit, expected, true);
-    return spec->has_limit &&
-           use->healthy + spec->unseen_healthy > (spec->limits_unavailable ? MAX(0, expected - limit) : limit);
+    return spec->has_limit && use->healthy + spec->unseen_healthy >
+                                  (spec->limits_unavailable ? MAX(0, expected - limit) : limit);
 }
 
 /* The history has the pods where the input shows them, whatever what-ifs have done to the demand. */
@@ -129,16 +132,17 @@ static const char *node_annotation_against_removal(const char *annotations)
 {
     if (JSON_SAYS(annotations, "karpenter.sh/do-not-disrupt", "true"))
         return "karpenter.sh/do-not-disrupt";
-    return JSON_SAYS(annotations, AUTOSCALER_PREFIX "scale-down-disabled", "true")
-               ? AUTOSCALER_PREFIX "scale-down-disabled"
-               : NULL;
+    return JSON_SAYS(annotations, AUTOSCALER_PREFIX "scale-down-disabled", "true") ? AUTOSCALER_PREFIX
+               "scale-down-disabled"
+                                                                                   : NULL;
 }
 
 /* A pod that a rollout is about to replace is judged by the new template. */
 static sym annotations_of(const struct pin_search *search, const struct task *task)
 {
     uint32_t revision = task->workload == NONE ? NONE : map_index(&search->templates, task->workload);
-    return revision == NONE || revision == task->revision || search->trace->demand.workloads.at[task->workload].batch
+    return revision == NONE || revision == task->revision ||
+                   search->trace->demand.workloads.at[task->workload].batch
                ? task->annotations
                : search->trace->demand.workloads.at[task->workload].revisions.at[revision].annotations;
 }
@@ -152,11 +156,15 @@ static bool find_pin_of_pod(const struct pin_search *search, const struct task *
     pin->annotation = pod_annotation_against_eviction(annotations);
     if (pin->annotation) {
         pin->reason = PIN_POD_ANNOTATION;
-    } else if (use && (map_get(&search->budgets_covering, pod_identity(task->shape)) > 1 || !allows_eviction(use))) {
+    } else if (use &&
+               (map_get(&search->budgets_covering, pod_identity(task->shape)) > 1 || !allows_eviction(use))) {
         pin->reason = PIN_BUDGET;
         pin->budget = use->budget;
     } else if (task->workload == NONE || trace->demand.workloads.at[task->workload].bare) {
         pin->reason = PIN_NO_CONTROLLER;
+    } else if (map_get(&search->with_node_name,
+                       key_pair(task->shape->namespace, trace->demand.workloads.at[task->workload].name))) {
+        pin->reason = PIN_NODE_NAME;
     } else if (task->shape->spec->local_storage && !map_get(&search->karpenter_nodes, task->node) &&
                !JSON_SAYS(annotations, AUTOSCALER_PREFIX "safe-to-evict", "true") &&
                !pod_waives_local_storage(&trace->catalog, task->shape, annotations)) {
@@ -194,6 +202,9 @@ pin_list node_pins_find(const struct trace *trace)
     pin_list pins = { 0 };
     read_steps(&search, &terminating);
     count_covered_pods(&search);
+    EACH (write, trace->writes)
+        if (kind_is_workload(write->kind) && write->node)
+            map_set(&search.with_node_name, key_pair(write->namespace, write->name), 1);
     for (uint32_t node = 0; node < catalog_count(&trace->catalog, KIND_NODE); node++) {
         const char *key = node_annotation_against_removal(catalog_text(&trace->catalog, annotations[node]));
         if (key)
@@ -211,6 +222,7 @@ pin_list node_pins_find(const struct trace *trace)
     map_release(&search.budgets_covering);
     map_release(&search.a_budget_covering);
     map_release(&search.templates);
+    map_release(&search.with_node_name);
     map_release(&search.karpenter_nodes);
     return pins;
 }

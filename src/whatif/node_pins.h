@@ -14,6 +14,7 @@ enum pin_reason {
     PIN_POD_ANNOTATION,
     PIN_BUDGET,
     PIN_NO_CONTROLLER,
+    PIN_NODE_NAME, /* its template has spec.nodeName */
     PIN_LOCAL_STORAGE,
 };
 
@@ -36,6 +37,7 @@ bool node_is_of_karpenter(const struct catalog *catalog, const struct object *no
 sym *last_node_annotations(const struct trace *trace);
 
 /* Whether every local volume of the pod is in memory, or is listed by safe-to-evict-local-volumes. */
-bool pod_waives_local_storage(const struct catalog *catalog, const struct shape *shape, const char *annotations);
+bool pod_waives_local_storage(const struct catalog *catalog, const struct shape *shape,
+                              const char *annotations);
 
 #endif

@@ -128,30 +128,35 @@ void node_removals_erase(struct trace *trace, const node_list *nodes)
 
 static bool describes_machine(const char *key)
 {
-    return starts_with(key, "karpenter.k8s.aws/instance-") || starts_with(key, "karpenter.kwok.sh/instance-") ||
-           starts_with(key, "karpenter.azure.com/sku-") || same(key, "beta.kubernetes.io/instance-type") ||
-           same(key, "cloud.google.com/machine-family");
+    return starts_with(key, "karpenter.k8s.aws/instance-") ||
+           starts_with(key, "karpenter.kwok.sh/instance-") || starts_with(key, "karpenter.azure.com/sku-") ||
+           same(key, "beta.kubernetes.io/instance-type") || same(key, "cloud.google.com/machine-family");
 }
 
-static sym labels_as_type(struct catalog *catalog, const struct object *original, const struct instance_type *type)
+static sym labels_as_type(struct catalog *catalog, const struct object *original,
+                          const struct instance_type *type)
 {
     sym labels = 0;
     EACH (label, *original->labels)
         if (!describes_machine(catalog_text(catalog, label->key)))
-            labels = catalog_labels_with(catalog, labels, catalog_text(catalog, label->key), catalog_text(catalog, label->value));
+            labels = catalog_labels_with(catalog, labels, catalog_text(catalog, label->key),
+                                         catalog_text(catalog, label->value));
     EACH (label, *type->labels)
-        labels = catalog_labels_with(catalog, labels, catalog_text(catalog, label->key), catalog_text(catalog, label->value));
+        labels = catalog_labels_with(catalog, labels, catalog_text(catalog, label->key),
+                                     catalog_text(catalog, label->value));
     return labels;
 }
 
 static void set_amount(json_t *allocatable, const struct catalog *catalog, struct amount amount)
 {
-    json_object_set_new(allocatable, catalog_resource_name(catalog, amount.resource),
-                        json_sprintf("%lld%s", (long long)amount.value, amount.resource == RESOURCE_CPU ? "m" : ""));
+    json_object_set_new(
+        allocatable, catalog_resource_name(catalog, amount.resource),
+        json_sprintf("%lld%s", (long long)amount.value, amount.resource == RESOURCE_CPU ? "m" : ""));
 }
 
 /* The size of the disk is the pool's choice, whatever the type. */
-const struct object *node_as_type(struct decoder *decoder, const struct object *original, const struct instance_type *type)
+const struct object *node_as_type(struct decoder *decoder, const struct object *original,
+                                  const struct instance_type *type)
 {
     struct catalog *catalog = decoder->catalog;
     struct object *node = arena_copy(&catalog->arena, original, sizeof *original);
@@ -170,7 +175,8 @@ const struct object *node_as_type(struct decoder *decoder, const struct object *
     return node;
 }
 
-/* The old nodes of one zone that new ones copy: an on-demand one and a spot one, either of which may be NULL. */
+/* The old nodes of one zone that new ones copy: an on-demand one and a spot one, either of which may be NULL.
+ */
 struct zone_originals {
     const struct object *of[2];
 };

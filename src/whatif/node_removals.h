@@ -4,9 +4,9 @@
 
 #include "whatif/node_edits.h"
 
-/* Put the nodes in the order in which they are best removed: those that start empty, those whose pods are free
- * to move, those with a pin (see node_pins.h), and last those that a zone or a pod would most miss.  Within
- * each group the zones are kept level, and the emptiest nodes come first. */
+/* Put the nodes in the order in which they are best removed: those that start empty, those whose pods are
+ * free to move, those with a pin (see node_pins.h), and last those that a zone or a pod would most miss.
+ * Within each group the zones are kept level, and the emptiest nodes come first. */
 void node_removals_sort(const struct trace *trace, node_list *nodes);
 
 /* Remove the nodes from the whole trace.  Their pods are scheduled again. */
@@ -19,6 +19,7 @@ void node_removals_replace(struct trace *trace, struct decoder *decoder, const n
                            const struct instance_type *type);
 
 /* What `original` would be as a node of the type, under the same name. */
-const struct object *node_as_type(struct decoder *decoder, const struct object *original, const struct instance_type *type);
+const struct object *node_as_type(struct decoder *decoder, const struct object *original,
+                                  const struct instance_type *type);
 
 #endif

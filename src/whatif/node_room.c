@@ -107,7 +107,8 @@ task_list new_node_daemons(const struct trace *trace, const struct object *node,
     return daemons;
 }
 
-bool new_node_has_room_for(const struct trace *trace, const struct object *node, const task_list *copied, const struct shape *shape)
+bool new_node_has_room_for(const struct trace *trace, const struct object *node, const task_list *copied,
+                           const struct shape *shape)
 {
     if (!pod_suits_node(trace, shape, node))
         return false;

@@ -25,10 +25,12 @@ uint64_t suitability_key(const struct shape *shape);
 /* The largest share of any of the node's resources that the pod requests. */
 double share_of_node(const struct shape *shape, const struct object *node);
 
-/* The pods with which a new node starts: `copied`, from node_edits_daemons, and those of modelled DaemonSets. */
+/* The pods with which a new node starts: `copied`, from node_edits_daemons, and those of modelled DaemonSets.
+ */
 task_list new_node_daemons(const struct trace *trace, const struct object *node, const task_list *copied);
 
 /* Whether a new node suits the pod, and has room for it beside new_node_daemons. */
-bool new_node_has_room_for(const struct trace *trace, const struct object *node, const task_list *copied, const struct shape *shape);
+bool new_node_has_room_for(const struct trace *trace, const struct object *node, const task_list *copied,
+                           const struct shape *shape);
 
 #endif

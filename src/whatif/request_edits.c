@@ -34,8 +34,8 @@ static sym edited_spec(struct edit *edit, sym text)
     for (uint32_t resource = 0; resource < USAGE_RESOURCES; resource++) {
         if (!edit->quantities[resource])
             continue;
-        json_t *change = json_pack("{s{s{ss}}}", "resources", "requests", catalog_resource_name(catalog, resource),
-                                   edit->quantities[resource]);
+        json_t *change = json_pack("{s{s{ss}}}", "resources", "requests",
+                                   catalog_resource_name(catalog, resource), edit->quantities[resource]);
         json_object_update_recursive(container, change);
         json_decref(change);
     }
@@ -45,8 +45,10 @@ static sym edited_spec(struct edit *edit, sym text)
 static const struct shape *edited_shape(struct edit *edit, const struct shape *shape)
 {
     if (shape && !map_get(&edit->edited, shape->id)) {
-        struct shape_parts parts = { shape->namespace, shape->labels->text, edited_spec(edit, shape->spec->text),
-                                     shape->owner_selector_text, shape->priority, shape->never_preempts };
+        struct shape_parts parts = {
+            shape->namespace,           shape->labels->text, edited_spec(edit, shape->spec->text),
+            shape->owner_selector_text, shape->priority,     shape->never_preempts
+        };
         map_set_pointer(&edit->edited, shape->id, decode_shape(edit->decoder, &parts));
     }
     return shape ? map_pointer(&edit->edited, shape->id) : NULL;
@@ -54,7 +56,8 @@ static const struct shape *edited_shape(struct edit *edit, const struct shape *s
 
 static void edit_revision(struct edit *edit, struct revision *revision)
 {
-    const struct shape **shapes = ARENA_NEW(&edit->decoder->catalog->arena, const struct shape *, revision->by_ordinal.len);
+    const struct shape **shapes =
+        ARENA_NEW(&edit->decoder->catalog->arena, const struct shape *, revision->by_ordinal.len);
     revision->shape = edited_shape(edit, revision->shape);
     for (size_t ordinal = 0; ordinal < revision->by_ordinal.len; ordinal++)
         shapes[ordinal] = edited_shape(edit, revision->by_ordinal.at[ordinal]);
@@ -107,15 +110,20 @@ int request_edits_apply(struct trace *trace, struct decoder *decoder, char *text
     const char *name = strsep(&container, "/");
     struct edit edit = { .decoder = decoder, .container = container };
     if (!name || !text)
-        return error_set(decoder->err, "write NAMESPACE/NAME[/CONTAINER]:REQUESTS, as in shop/web:cpu=250m,memory=1Gi");
+        return error_set(decoder->err,
+                         "write NAMESPACE/NAME[/CONTAINER]:REQUESTS, as in shop/web:cpu=250m,memory=1Gi");
     if (parse_quantities(&edit, text))
         return -1;
-    bool exists = edit_workloads(&edit, &trace->demand, symbols_find(symbols, namespace), symbols_find(symbols, name));
+    bool exists =
+        edit_workloads(&edit, &trace->demand, symbols_find(symbols, namespace), symbols_find(symbols, name));
     map_release(&edit.edited);
     if (!exists)
-        return error_set(decoder->err, "the input has no workload %s/%s; name a Deployment or another owner of pods", namespace, name);
+        return error_set(decoder->err,
+                         "the input has no workload %s/%s; name a Deployment or another owner of pods",
+                         namespace, name);
     if (!edit.has_container)
-        return error_set(decoder->err, "name one of the pods' containers, as in %s/%s/CONTAINER:cpu=250m", namespace, name);
+        return error_set(decoder->err, "name one of the pods' containers, as in %s/%s/CONTAINER:cpu=250m",
+                         namespace, name);
     vec_push(trace->demand.what_ifs, description);
     return 0;
 }

@@ -17,8 +17,9 @@ struct request {
 
 const char *what_if_name(enum what_if kind)
 {
-    static const char *const names[WHAT_IFS] = { "scale-load", "requests", "add-nodes", "remove-nodes", "replace-nodes", "upgrade",
-                                                 "drain",      "lose",      "inflate" };
+    static const char *const names[WHAT_IFS] = { "scale-load",   "requests",      "add-nodes",
+                                                 "remove-nodes", "replace-nodes", "upgrade",
+                                                 "drain",        "lose",          "inflate" };
     return names[kind];
 }
 
@@ -100,7 +101,7 @@ static struct node_query lost_domain(struct decoder *decoder, const struct reque
 }
 
 static int take_nodes_away(struct trace *trace, struct decoder *decoder, const node_list *nodes,
-                        enum what_if kind, const struct request *request)
+                           enum what_if kind, const struct request *request)
 {
     struct node_query domain = lost_domain(decoder, request);
     size_t count = request->count ? (size_t)request->count : nodes->len;
@@ -198,15 +199,16 @@ static int change_nodes(struct trace *trace, struct decoder *decoder, enum what_
 static void describe_erased(struct trace *trace, const node_list *nodes, const char *fate)
 {
     struct full_name what;
-    snprintf(what.text, sizeof what.text, "(%.150s%s) %.150s", catalog_text(&trace->catalog, nodes->at[0]->name),
-             nodes->len > 1 ? " and others" : "", fate);
+    snprintf(what.text, sizeof what.text, "(%.150s%s) %.150s",
+             catalog_text(&trace->catalog, nodes->at[0]->name), nodes->len > 1 ? " and others" : "", fate);
     describe(trace, nodes->len, what.text, &(struct request){ 0 });
 }
 
 static int remove_nodes(struct trace *trace, const struct request *request, struct error *err)
 {
     if (request->timed)
-        return error_set(err, "the nodes are removed from the whole trace, so leave out the time, or use --drain");
+        return error_set(err,
+                         "the nodes are removed from the whole trace, so leave out the time, or use --drain");
     node_list nodes = node_edits_ever(trace);
     int status = select_nodes(trace, &nodes, WHAT_IF_REMOVE_NODES, request, err);
     if (status == 0 && (size_t)request->count > nodes.len)
@@ -230,8 +232,8 @@ static const struct instance_type *type_named(const struct trace *trace, const c
             return type;
         suggestion_consider(&nearest, name, catalog_text(&trace->catalog, type->name));
     }
-    error_format(err, "there is no instance type \"%s\"; %slist it in --instance-types, and in any --prices", name,
-                 suggestion_text(&nearest).text);
+    error_format(err, "there is no instance type \"%s\"; %slist it in --instance-types, and in any --prices",
+                 name, suggestion_text(&nearest).text);
     return NULL;
 }
 
@@ -242,7 +244,8 @@ static int replace_nodes(struct trace *trace, struct decoder *decoder, char *tex
     const char *number = strsep(&text, ":");
     int64_t count = 0;
     if (!text || !parse_integer(number, &count) || count < 1 || count > MOST_NODES)
-        return error_set(decoder->err, "write NODES:COUNT:TYPE with a count from 1 to %d, as in workers:6:m6i.4xlarge",
+        return error_set(decoder->err,
+                         "write NODES:COUNT:TYPE with a count from 1 to %d, as in workers:6:m6i.4xlarge",
                          MOST_NODES);
     const struct instance_type *type = type_named(trace, text, decoder->err);
     node_list nodes = node_edits_ever(trace);

@@ -35,6 +35,9 @@ struct proof {
     const char *command; /* such as "survive" */
     const char *flags;   /* such as "--each zone", quoted for a shell; or NULL */
     const char *input;   /* what the command reads from a pipe; or NULL */
+    /* What-ifs that stand for the remedy, quoted for a shell; or NULL.  The second command then has these,
+     * and no patch. */
+    const char *change;
 };
 
 struct advice {

@@ -20,7 +20,8 @@ void patch_restate(json_t *patch, const struct catalog *catalog, const struct ob
     json_decref(body);
     EACH (label, *object->labels)
         json_object_set_new(member_or_create(json_object_get(patch, "metadata"), "labels", json_object),
-                            catalog_text(catalog, label->key), json_string(catalog_text(catalog, label->value)));
+                            catalog_text(catalog, label->key),
+                            json_string(catalog_text(catalog, label->value)));
 }
 
 void patch_set(json_t *patch, const char *path, json_t *value)

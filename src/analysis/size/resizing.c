@@ -147,7 +147,8 @@ bool resizing_has_room_for(const struct resizing *resizing, const struct pool_ty
 {
     EACH (models, type->models)
         for (enum capacity_type capacity = 0; capacity < CAPACITY_TYPES; capacity++)
-            if (new_node_has_room_for(resizing->trace, models->of[capacity].example, &models->of[capacity].daemons, shape))
+            if (new_node_has_room_for(resizing->trace, models->of[capacity].example,
+                                      &models->of[capacity].daemons, shape))
                 return true;
     return false;
 }

@@ -145,7 +145,8 @@ static int read_node(struct type_drafts *drafts, struct value node)
     draft_set_label(drafts, draft, ARCHITECTURE_LABEL, value_text(value_get(labels, ARCHITECTURE_LABEL)));
     draft_set_label(drafts, draft, SYSTEM_LABEL, value_text(value_get(labels, SYSTEM_LABEL)));
     EACH_CHILD (entry, value_at(node, "status.allocatable"))
-        draft_set_capacity(drafts, draft, entry.key,
+        draft_set_capacity(
+            drafts, draft, entry.key,
             quantity_scale(decode_resource(decoder, entry.key),
                            decode_quantity(decoder, entry.key, value_scalar(entry.value, &room))));
     draft_add_offering(drafts, draft, (struct offering){ .per_hour = NAN });

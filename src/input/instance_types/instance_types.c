@@ -233,7 +233,8 @@ static int read_file(struct type_drafts *drafts, const char *path, struct error 
         return -1;
     const char *text = stream_window(stream, &size);
     const char *start = &text[strspn(text, " \t\r\n")];
-    bool is_table = *start != '[' && *start != '{' && !starts_with(start, "InstanceTypes:") && !strstr(start, "kind: Node");
+    bool is_table = *start != '[' && *start != '{' && !starts_with(start, "InstanceTypes:") &&
+                    !strstr(start, "kind: Node");
     int status =
         is_table ? drafts_read_table(drafts, path, text, size) : drafts_read_documents(drafts, path, text);
     stream_close(stream);

@@ -48,7 +48,7 @@ struct proof proof_by_fit(struct findings *findings, json_t *manifest)
 {
     json_object_del(manifest, "apiVersion");
     char *text = json_dumps(manifest, JSON_COMPACT);
-    struct proof proof = { "fit", "-f -", findings_text(findings, "%s", text) };
+    struct proof proof = { .command = "fit", .flags = "-f -", .input = findings_text(findings, "%s", text) };
     free(text);
     json_decref(manifest);
     return proof;

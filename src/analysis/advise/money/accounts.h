@@ -1,0 +1,55 @@
+/* accounts.h - the state that the money checks share: see ledger.h */
+#ifndef ANALYSIS_ADVISE_MONEY_ACCOUNTS_H
+#define ANALYSIS_ADVISE_MONEY_ACCOUNTS_H
+
+#include "analysis/advise/money/standing.h"
+#include "analysis/advise/trial.h"
+#include "whatif/node_pins.h"
+#include "whatif/node_room.h"
+
+/* --remove-nodes if `type` is NULL, and otherwise --replace-nodes.  A zeroed one changes nothing. */
+struct pool_change {
+    size_t count;
+    const char *type;
+};
+
+/* An inferred pool, outside the control plane. */
+struct ledger_pool {
+    const char *name;
+    const char *query;   /* selects `nodes` in a what-if */
+    node_list nodes;     /* as in the input; ledger_focus puts them in the order of their removal */
+    struct bill bill;    /* for those nodes */
+    bool is_autoscaled;  /* by the policy */
+    bool lacks_requests; /* most of its pods request nothing, so the room that they need is unknown */
+    bool lifts_pins;     /* its change needs pinned pods to go */
+    bool needs_requests; /* its change needs the ledger's `requests` */
+    struct pool_change change;
+    enum harm limit;   /* what the latest search would have run into next */
+    struct bill saved; /* by its changes, since an item last took this */
+};
+
+typedef VEC(struct revision) revision_list;
+
+/* The parts of a demand that changes edit. */
+struct saved_demand {
+    struct demand demand;         /* only its steps and tasks */
+    VEC(revision_list) revisions; /* by workload */
+};
+
+struct ledger {
+    struct adviser *adviser;
+    struct advice_trial input; /* the ledger's own trace, and its run without any change */
+    struct standing before, now;
+    pin_list pins;
+    VEC(struct ledger_pool) pools; /* the most costly first */
+    size_t pools_as_recorded;      /* left out, because their nodes come and go in the input */
+    VEC(const char *) requests;    /* values of --requests */
+
+    struct saved_demand original;
+    struct saved_demand others;      /* with every change but that of the pool in focus */
+    struct map watched;              /* the workloads that could use the nodes of that pool */
+    struct map failed_before[HARMS]; /* by stress.h, without any change */
+    struct map replayed_before;      /* which of those replays have been made */
+};
+
+#endif

@@ -1,0 +1,201 @@
+#include "analysis/advise/money/items.h"
+
+#include <stdio.h>
+
+enum { MOST_NODES_NAMED = 6 };
+
+struct brief counted(double count, const char *noun)
+{
+    struct brief brief;
+    snprintf(brief.text, sizeof brief.text, "%.20s %.16s%s", count_text(round(count)).text, noun,
+             lround(count) == 1 ? "" : "s");
+    return brief;
+}
+
+struct brief money_text(double amount)
+{
+    struct brief brief;
+    if (amount >= 1000)
+        return count_text(amount);
+    snprintf(brief.text, sizeof brief.text, "%.2f", amount);
+    return brief;
+}
+
+void append_listed(struct text *text, const char *name, size_t index, size_t count, size_t most)
+{
+    if (index < most)
+        text_format(text, "%s%s", index == 0 ? "" : index + 1 == count ? " and " : ", ", name);
+    else if (index == most)
+        text_format(text, " and %zu more", count - most);
+}
+
+bool item_show(struct money_item *item, struct ledger_pool *pool)
+{
+    const char *flags = ledger_show(item->ledger, pool, &item->after);
+    if (!flags) {
+        standing_release(&item->after);
+        return false;
+    }
+    item->advice.proof = (struct proof){ .command = "replay", .change = flags };
+    EACH (each, item->ledger->pools) {
+        if (pool ? each != pool : !each->needs_requests)
+            continue;
+        bill_add(&item->saved, &each->saved, 1);
+        each->saved = (struct bill){ 0 };
+    }
+    return true;
+}
+
+void item_tell_saving(struct money_item *item, const char *beyond)
+{
+    const struct bill *saved = &item->saved;
+    if (saved->per_month > 0)
+        text_format(&item->text, " That saves %s%s a month", saved->unpriced > 0 ? "at least " : "",
+                    money_text(saved->per_month).text);
+    else
+        text_format(&item->text, " That saves %s with %s", counted(saved->nodes, "node").text,
+                    (saved->gpus >= 1 ? counted(saved->gpus, "GPU") : counted(saved->cores, "core")).text);
+    text_format(&item->text, "%s%s.", beyond ? ", on top of " : "", beyond ? beyond : "");
+    if (saved->unpriced > 0)
+        text_format(
+            &item->text,
+            item->ledger->input.run->node_costs.priced
+                ? " For the whole sum a month, add the nodes that have no price to --prices."
+                : " For the sum a month, give --prices a CSV file with the columns instance_type and price.");
+}
+
+void item_tell_moves(struct money_item *item, const struct ledger_pool *pool, size_t count)
+{
+    const struct ledger *ledger = item->ledger;
+    const struct run *run = ledger->input.run;
+    struct map nodes = pool_first_nodes(pool, count);
+    double moved = 0;
+    double of_jobs = 0;
+    double alone = 0;
+    double without_requests = 0;
+    EACH (pod, run->pods) {
+        if (!is_placed_work(run, pod) || !map_get(&nodes, pod->node) ||
+            MIN(pod->stopping, pod->ended) < run->trace->end ||
+            (pod->created > run->trace->end && pod->ended != NEVER))
+            continue;
+        bool is_of_job = pod->workload != NONE && run->trace->demand.workloads.at[pod->workload].batch;
+        moved++;
+        of_jobs += is_of_job;
+        alone += !is_of_job && map_get(&ledger->before.replicas, workload_key_of(run, pod)) == 1;
+        without_requests += !amount_of(pod->shape->spec->requests->needs, RESOURCE_MEMORY);
+    }
+    map_release(&nodes);
+    if (moved > 0)
+        text_format(&item->drawback, " %s of %s must move.", counted(moved, "pod").text, pool->name);
+    if (alone > 0)
+        text_format(&item->drawback, " That interrupts %s with one replica.",
+                    counted(alone, "workload").text);
+    if (of_jobs > 0)
+        text_format(&item->drawback, " It restarts %s of jobs, unless you wait for them.",
+                    counted(of_jobs, "pod").text);
+    if (without_requests > 0)
+        text_format(&item->drawback, " No memory is set aside for %s without a request.",
+                    counted(without_requests, "pod").text);
+    if (pool_fullness(&item->after, pool->name) > pool_fullness(&ledger->before, pool->name) + 0.005 &&
+        !pool->is_autoscaled)
+        text_format(&item->drawback,
+                    " There is less room to grow: requests reach %.0f%% of %s, up from %.0f%%.",
+                    100 * pool_fullness(&item->after, pool->name), pool->name,
+                    100 * pool_fullness(&ledger->before, pool->name));
+}
+
+void item_tell_drain(struct money_item *item, const struct ledger_pool *pool, size_t from, size_t to)
+{
+    const struct catalog *catalog = &item->ledger->input.trace->catalog;
+    if (from == 0 && to == pool->nodes.len && !pool->is_autoscaled) {
+        text_format(&item->how, " Scale the pool %s to 0.", pool->name);
+        return;
+    }
+    text_format(&item->how, " Drain and delete ");
+    for (size_t i = from; i < to; i++)
+        append_listed(&item->how, catalog_text(catalog, pool->nodes.at[i]->name), i - from, to - from,
+                      MOST_NODES_NAMED);
+    text_format(&item->how, ".");
+    if (to - from > MOST_NODES_NAMED)
+        text_format(&item->how, " Add -o FILE to the replay: the nodes to keep are in its table `nodes`.");
+}
+
+static bool shows_system_pods(const struct trace *trace)
+{
+    sym system = symbols_find(&trace->catalog.symbols, "kube-system");
+    EACH (pod, trace->history.pods)
+        if (pod->namespace == system)
+            return true;
+    return false;
+}
+
+static void tell_limits_of_input(struct money_item *item)
+{
+    const struct trace *trace = item->ledger->input.trace;
+    if (trace->starts_at_snapshot)
+        text_format(&item->drawback,
+                    " A snapshot shows one instant, so check that the load is not higher at other times.");
+    else if (trace_records_pods(trace))
+        text_format(&item->drawback,
+                    " The input covers %s, so check that the load is not higher at other times.",
+                    duration_text(trace->end).text);
+    if (trace->starts_at_snapshot && !shows_system_pods(trace))
+        text_format(&item->drawback, " The input has no pod of kube-system: if it lacks other namespaces "
+                                     "too, the nodes are fuller than they look.");
+    if (trace->lacks_older_pods)
+        text_format(&item->drawback,
+                    " The log lacks pods that are older than it, so the nodes may be fuller than they look.");
+    if (notes_have_omission(&item->ledger->adviser->findings->notes))
+        text_format(&item->drawback, " What podsim left out of the input may need the room.");
+}
+
+static void add_effects(struct money_item *item)
+{
+    struct findings *findings = item->ledger->adviser->findings;
+    const struct bill *before = &item->ledger->before.bill;
+    const struct bill *after = &item->after.bill;
+    const struct {
+        const char *measure;
+        double before, after;
+        struct brief (*text)(double amount);
+    } figures[] = {
+        { "cost a month", before->per_month, after->per_month, money_text },
+        { "nodes", before->nodes, after->nodes, count_text },
+        { "GPUs", before->gpus, after->gpus, count_text },
+        { "cores", round(before->cores), round(after->cores), count_text },
+    };
+    size_t count = 0;
+    while (count < MOST_EFFECTS && item->advice.effects[count].measure)
+        count++;
+    for (size_t i = 0; i < ARRAY_LEN(figures) && count < MOST_EFFECTS; i++)
+        if (fabs(figures[i].before - figures[i].after) >= 0.005)
+            item->advice.effects[count++] =
+                (struct effect){ figures[i].measure,
+                                 findings_text(findings, "%s", figures[i].text(figures[i].before).text),
+                                 findings_text(findings, "%s", figures[i].text(figures[i].after).text) };
+}
+
+static const char *keep_sentences(struct findings *findings, struct text *text)
+{
+    const char *kept = text->len ? findings_text(findings, "%s", text_string(text) + 1) : NULL;
+    text_release(text);
+    return kept;
+}
+
+void item_advise(struct money_item *item)
+{
+    struct findings *findings = item->ledger->adviser->findings;
+    const struct bill *whole = &item->ledger->before.bill;
+    add_effects(item);
+    if (item->saved.per_month > 0 || item->saved.nodes > 0)
+        tell_limits_of_input(item);
+    item->advice.saving_per_month = fmax(0, item->saved.per_month);
+    item->advice.value = item->saved.per_month > 0
+                             ? value_of_saving(whole->per_month, whole->per_month - item->saved.per_month)
+                             : value_of_saving(whole->cores, whole->cores - item->saved.cores);
+    item->advice.text = keep_sentences(findings, &item->text);
+    item->advice.drawback = keep_sentences(findings, &item->drawback);
+    item->advice.how = keep_sentences(findings, &item->how);
+    findings_advise(findings, item->advice);
+    standing_release(&item->after);
+}

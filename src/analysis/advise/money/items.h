@@ -1,0 +1,40 @@
+/* items.h - the parts that all items of advice on money have */
+#ifndef ANALYSIS_ADVISE_MONEY_ITEMS_H
+#define ANALYSIS_ADVISE_MONEY_ITEMS_H
+
+#include "analysis/advise/money/ledger.h"
+#include "base/text.h"
+
+/* Start with the ledger, and zero the rest.  Each sentence starts with a space. */
+struct money_item {
+    struct ledger *ledger;
+    struct advice advice;
+    struct text text, drawback, how;
+    struct bill saved;
+    struct standing after;
+};
+
+/* Replay the item's own command, as ledger_show does, and take the savings of the pools that it changes.
+ * If that replay does harm, return false and take nothing. */
+bool item_show(struct money_item *item, struct ledger_pool *pool);
+
+/* Say how much the item saves.  `beyond` names the item that it comes on top of, or is NULL. */
+void item_tell_saving(struct money_item *item, const char *beyond);
+
+/* Say which pods must move if the pool loses its first `count` nodes. */
+void item_tell_moves(struct money_item *item, const struct ledger_pool *pool, size_t count);
+
+/* Say how to remove the pool's nodes from `from` to before `to`. */
+void item_tell_drain(struct money_item *item, const struct ledger_pool *pool, size_t from, size_t to);
+
+/* Add the effects and what the input cannot show, advise the item, and release it. */
+void item_advise(struct money_item *item);
+
+/* "1 node" or "1,200 nodes". */
+struct brief counted(double count, const char *noun);
+struct brief money_text(double amount);
+
+/* Append the name at `index` of a list of `count`, as in "a, b and c" or "a, b, c and 2 more". */
+void append_listed(struct text *text, const char *name, size_t index, size_t count, size_t most);
+
+#endif

@@ -1,0 +1,336 @@
+#include "analysis/advise/money/ledger.h"
+
+#include "analysis/advise/money/stress.h"
+#include "base/text.h"
+#include "whatif/node_removals.h"
+
+#define COPY_VEC(to, from) (free((to).at), (to).at = (from).at, (to).len = (from).len, vec_unshare(to))
+
+static const unsigned every_stress =
+    BIT(HARM_ZONE_LOSS) | BIT(HARM_NODE_LOSS) | BIT(HARM_ROLLOUT) | BIT(HARM_MAXIMA);
+
+static void save_demand(struct saved_demand *saved, const struct demand *demand)
+{
+    COPY_VEC(saved->demand.steps, demand->steps);
+    COPY_VEC(saved->demand.tasks, demand->tasks);
+    vec_extend(saved->revisions, demand->workloads.len);
+    for (size_t i = 0; i < demand->workloads.len; i++)
+        COPY_VEC(saved->revisions.at[i], demand->workloads.at[i].revisions);
+}
+
+static void restore_demand(struct ledger *ledger, const struct saved_demand *saved)
+{
+    struct demand *demand = &ledger->input.trace->demand;
+    COPY_VEC(demand->steps, saved->demand.steps);
+    COPY_VEC(demand->tasks, saved->demand.tasks);
+    for (size_t i = 0; i < saved->revisions.len; i++)
+        COPY_VEC(demand->workloads.at[i].revisions, saved->revisions.at[i]);
+}
+
+static void saved_demand_release(struct saved_demand *saved)
+{
+    EACH (revisions, saved->revisions)
+        vec_release(*revisions);
+    vec_release(saved->revisions);
+    demand_release(&saved->demand);
+}
+
+int ledger_open(struct ledger *ledger, struct adviser *adviser)
+{
+    *ledger = (struct ledger){ .adviser = adviser };
+    if (trial_prepare(&ledger->input, adviser, NULL, NULL) || trial_run(&ledger->input, adviser, NEVER))
+        return -1;
+    ledger->before = standing_of(ledger->input.run);
+    ledger->now = standing_of(ledger->input.run);
+    ledger->pins = node_pins_find(ledger->input.trace);
+    save_demand(&ledger->original, &ledger->input.trace->demand);
+    pools_find(ledger);
+    return 0;
+}
+
+void ledger_release(struct ledger *ledger)
+{
+    EACH (pool, ledger->pools)
+        vec_release(pool->nodes);
+    for (enum harm harm = 0; harm < HARMS; harm++)
+        map_release(&ledger->failed_before[harm]);
+    vec_release(ledger->pools);
+    vec_release(ledger->pins);
+    vec_release(ledger->requests);
+    map_release(&ledger->watched);
+    map_release(&ledger->replayed_before);
+    standing_release(&ledger->before);
+    standing_release(&ledger->now);
+    saved_demand_release(&ledger->original);
+    saved_demand_release(&ledger->others);
+    trial_release(&ledger->input);
+}
+
+/* `flags` may be NULL. */
+static int apply(struct ledger *ledger, enum what_if kind, const char *value, struct text *flags)
+{
+    if (flags)
+        text_format(flags, "%s--%s %s", flags->len ? " " : "", what_if_name(kind), value);
+    return what_if_apply(ledger->input.trace, kind, value, ledger->adviser->request->err);
+}
+
+static int apply_requests(struct ledger *ledger, struct text *flags)
+{
+    EACH (value, ledger->requests)
+        if (apply(ledger, WHAT_IF_REQUESTS, *value, flags))
+            return -1;
+    return 0;
+}
+
+static int apply_change(struct ledger *ledger, const struct ledger_pool *pool, struct pool_change change,
+                        struct text *flags)
+{
+    struct text value = { 0 };
+    if (change.type)
+        text_format(&value, "%s:%zu:%s", pool->query, change.count, change.type);
+    else
+        text_format(&value, "%zu:%s", change.count, pool->query);
+    int status = change.count ? apply(ledger, change.type ? WHAT_IF_REPLACE_NODES : WHAT_IF_REMOVE_NODES,
+                                      text_string(&value), flags)
+                              : 0;
+    text_release(&value);
+    return status;
+}
+
+static void watch_workloads(struct ledger *ledger, const struct ledger_pool *pool)
+{
+    const struct run *run = ledger->input.run;
+    struct map seen = { 0 };
+    struct map suits = { 0 };
+    map_reset(&ledger->watched);
+    EACH (pod, run->pods) {
+        if (!is_placed_work(run, pod))
+            continue;
+        uint64_t key = suitability_key(pod->shape);
+        if (map_add(&seen, key, 1) == 1)
+            map_set(&suits, key, pool_suits_pod(ledger, pool, pod->shape));
+        if (map_get(&suits, key))
+            map_set(&ledger->watched, workload_key_of(run, pod), 1);
+    }
+    map_release(&seen);
+    map_release(&suits);
+}
+
+/* These changes have all been applied before, so they cannot fail. */
+void ledger_focus(struct ledger *ledger, struct ledger_pool *pool)
+{
+    restore_demand(ledger, &ledger->original);
+    apply_requests(ledger, NULL);
+    EACH (other, ledger->pools)
+        if (other != pool)
+            apply_change(ledger, other, other->change, NULL);
+    save_demand(&ledger->others, &ledger->input.trace->demand);
+    node_removals_sort(ledger->input.trace, &pool->nodes);
+    watch_workloads(ledger, pool);
+}
+
+/* Replay the ledger's trace as it stands. */
+static int replay(struct ledger *ledger, struct advice_trial *trial)
+{
+    *trial = (struct advice_trial){ .trace = ledger->input.trace };
+    trial->policy = remedy_load_policy(ledger->adviser->request, NULL, trial->trace);
+    int status = trial->policy ? trial_run(trial, ledger->adviser, NEVER) : -1;
+    trial->trace = NULL;
+    return status;
+}
+
+/* A workload may fail a stress whatever the change.  That is looked into only once one does. */
+static int replay_stress_before(struct ledger *ledger, enum harm kind, const struct map *failed)
+{
+    struct map unknown = { 0 };
+    EACH (slot, *failed)
+        if (slot->value && !map_get(&ledger->failed_before[kind], slot->key) &&
+            map_add(&ledger->replayed_before, hash_mix(kind, kind == HARM_NODE_LOSS ? slot->key : 0), 1) == 1)
+            map_set(&unknown, slot->key, 1);
+    restore_demand(ledger, &ledger->original);
+    struct stress stress = { ledger->adviser, ledger->input.trace, ledger->input.run, &unknown };
+    int status = unknown.count ? stress_replay(&stress, kind, &ledger->failed_before[kind]) : 0;
+    map_release(&unknown);
+    return status;
+}
+
+static enum harm harm_under_stress(struct ledger *ledger, const struct run *run, unsigned stresses)
+{
+    struct saved_demand changed = { 0 };
+    enum harm harm = HARM_NONE;
+    save_demand(&changed, &ledger->input.trace->demand);
+    for (enum harm kind = HARM_ZONE_LOSS; kind < HARMS && !harm; kind++) {
+        if (!(stresses & BIT(kind)))
+            continue;
+        struct stress stress = { ledger->adviser, ledger->input.trace, run, &ledger->watched };
+        struct map failed = { 0 };
+        restore_demand(ledger, &changed);
+        if (stress_replay(&stress, kind, &failed) || replay_stress_before(ledger, kind, &failed))
+            harm = HARM_NO_REPLAY;
+        else if (any_count_grows(&ledger->failed_before[kind], &failed))
+            harm = kind;
+        map_release(&failed);
+    }
+    saved_demand_release(&changed);
+    return harm;
+}
+
+/* Removing nodes that no pod uses packs no pod more tightly. */
+static bool minds_fullness(const struct ledger *ledger, const struct ledger_pool *pool,
+                           struct pool_change change)
+{
+    return !pool->is_autoscaled && (change.type || change.count > pool_unused_nodes(ledger, pool));
+}
+
+/* Pools that earlier changes have filled, by losing only unused nodes, may stay as full. */
+static enum harm harm_of(const struct ledger *ledger, const struct standing *after, bool minds_fullness)
+{
+    struct standing before = ledger->before;
+    before.fullness = ledger->now.fullness;
+    return standing_harm(&before, after, minds_fullness);
+}
+
+/* `stresses` has a bit for each one to replay.  Release `after` in any case. */
+static enum harm try_change(struct ledger *ledger, const struct ledger_pool *pool, struct pool_change change,
+                            unsigned stresses, struct standing *after)
+{
+    struct advice_trial trial = { 0 };
+    enum harm harm = HARM_NO_REPLAY;
+    standing_release(after);
+    restore_demand(ledger, &ledger->others);
+    if (apply_change(ledger, pool, change, NULL) == 0 && replay(ledger, &trial) == 0) {
+        *after = standing_of(trial.run);
+        harm = harm_of(ledger, after, minds_fullness(ledger, pool, change));
+    }
+    if (!harm && stresses && ledger->watched.count)
+        harm = harm_under_stress(ledger, trial.run, stresses);
+    trial_release(&trial);
+    return harm;
+}
+
+struct search {
+    struct ledger *ledger;
+    struct ledger_pool *pool;
+    const char *type;
+    size_t mildest;
+    bool counts_down;
+    size_t first_harmful; /* steps count from 1, for the mildest count */
+    struct standing after;
+};
+
+static struct pool_change change_at(const struct search *search, size_t step)
+{
+    return (struct pool_change){ search->counts_down ? search->mildest + 1 - step
+                                                     : search->mildest + step - 1,
+                                 search->type };
+}
+
+static bool is_harmless(struct search *search, size_t step, unsigned stresses)
+{
+    enum harm harm =
+        try_change(search->ledger, search->pool, change_at(search, step), stresses, &search->after);
+    if (harm) {
+        search->first_harmful = step;
+        search->pool->limit = harm;
+    }
+    return !harm;
+}
+
+/* Most pools can spare nothing, so the first step is tried first. */
+static size_t last_harmless_step(struct search *search, unsigned stresses)
+{
+    size_t harmless = 0;
+    while (harmless + 1 < search->first_harmful) {
+        size_t step = harmless ? (harmless + search->first_harmful) / 2 : 1;
+        harmless = is_harmless(search, step, stresses) ? step : harmless;
+    }
+    return harmless;
+}
+
+static bool saves(const struct bill *saved, double least_saving)
+{
+    return saved->unpriced > 0 && least_saving == 0 ? saved->cores > 0
+                                                    : saved->unpriced >= 0 && saved->per_month > least_saving;
+}
+
+/* A stress takes several replays.  So one is bisected for only after it has failed the best count so far. */
+bool ledger_search(struct ledger *ledger, struct ledger_pool *pool, const char *type, size_t mildest,
+                   size_t boldest, double least_saving)
+{
+    struct search search = { ledger,
+                             pool,
+                             type,
+                             mildest,
+                             boldest < mildest,
+                             MAX(mildest, boldest) - MIN(mildest, boldest) + 2,
+                             { .held = 0 } };
+    pool->limit = HARM_NONE;
+    size_t step = !type && boldest <= pool_unused_nodes(ledger, pool) ? search.first_harmful - 1
+                                                                      : last_harmless_step(&search, 0);
+    for (unsigned stresses = 0; step && !is_harmless(&search, step, every_stress);) {
+        stresses |= BIT(pool->limit);
+        step = last_harmless_step(&search, stresses & every_stress);
+    }
+    if (pool->limit == HARM_NO_REPLAY)
+        findings_gap(ledger->adviser->findings, GAP_CANNOT_TELL, pool->name,
+                     "A smaller pool %s could not be replayed: %s.", pool->name,
+                     ledger->adviser->request->err->message);
+    struct bill saved = ledger->now.bill;
+    bill_add(&saved, &search.after.bill, -1);
+    if (!step || !saves(&saved, least_saving)) {
+        standing_release(&search.after);
+        return false;
+    }
+    bill_add(&pool->saved, &saved, 1);
+    pool->change = change_at(&search, step);
+    standing_release(&ledger->now);
+    ledger->now = search.after;
+    return true;
+}
+
+void ledger_undo(struct ledger *ledger, struct ledger_pool *pool, struct pool_change earlier)
+{
+    bill_add(&ledger->now.bill, &pool->saved, 1);
+    pool->saved = (struct bill){ 0 };
+    pool->change = earlier;
+}
+
+const char *ledger_show(struct ledger *ledger, const struct ledger_pool *pool, struct standing *after)
+{
+    struct text flags = { 0 };
+    struct advice_trial trial = { 0 };
+    const char *shown = NULL;
+    restore_demand(ledger, &ledger->original);
+    int status = pool ? 0 : apply_requests(ledger, &flags);
+    EACH (each, ledger->pools)
+        if (status == 0 && (pool ? each == pool : each->needs_requests))
+            status = apply_change(ledger, each, each->change, &flags);
+    *after = (struct standing){ 0 };
+    if (status == 0 && replay(ledger, &trial) == 0) {
+        *after = standing_of(trial.run);
+        if (!standing_harm(&ledger->before, after, false))
+            shown = findings_text(ledger->adviser->findings, "%s", text_string(&flags));
+    }
+    trial_release(&trial);
+    text_release(&flags);
+    restore_demand(ledger, &ledger->original);
+    return shown;
+}
+
+static int64_t pods_left_pending(const struct run *run)
+{
+    int64_t pods = run->pods_held_at_end;
+    EACH (pod, run->pods)
+        pods += pod->outcome == OUTCOME_PENDING;
+    return pods;
+}
+
+bool ledger_accepts_patch(struct ledger *ledger, const char *patch)
+{
+    struct advice_trial trial = { 0 };
+    bool accepts = trial_prepare(&trial, ledger->adviser, &(struct remedy){ .patch = patch }, NULL) == 0 &&
+                   trial_run(&trial, ledger->adviser, NEVER) == 0 &&
+                   pods_left_pending(trial.run) <= pods_left_pending(ledger->input.run);
+    trial_release(&trial);
+    return accepts;
+}

@@ -1,0 +1,226 @@
+/* oversized_requests.c - requests that are far above usage, and the nodes that they alone keep busy */
+#include "analysis/advise/money/money.h"
+#include "analysis/advise/money/request_cuts.h"
+#include "analysis/advise/patches.h"
+
+enum { MOST_WORKLOADS_CUT = 20, MOST_WORKLOADS_TOLD = 3 };
+
+static const char *const resource_names[USAGE_RESOURCES] = { "cpu", "memory" };
+
+/* As a manifest would state it. */
+static struct brief request_text(uint32_t resource, double amount)
+{
+    struct brief brief;
+    snprintf(brief.text, sizeof brief.text, resource == RESOURCE_CPU ? "%.0fm" : "%.0fMi",
+             ceil(resource == RESOURCE_CPU ? amount : amount / MEBIBYTE));
+    return brief;
+}
+
+static void enter_cut(struct ledger *ledger, const struct cut *cut)
+{
+    struct text value = { 0 };
+    text_format(&value, "%s/%s", cut->name, cut->container);
+    for (uint32_t resource = 0; resource < USAGE_RESOURCES; resource++)
+        if (cut->to[resource])
+            text_format(&value, "%s%s=%s", strchr(text_string(&value), ':') ? "," : ":",
+                        resource_names[resource], request_text(resource, (double)cut->to[resource]).text);
+    vec_push(ledger->requests, findings_text(ledger->adviser->findings, "%s", text_string(&value)));
+    text_release(&value);
+}
+
+static const char *patch_for(struct ledger *ledger, const cut_list *cuts)
+{
+    const struct catalog *catalog = &ledger->input.trace->catalog;
+    json_t *patches = json_array();
+    EACH (cut, *cuts) {
+        if (!cut->can_patch)
+            continue;
+        json_t *requests = json_object();
+        json_t *patch = patch_of(cut->workload->kind, catalog_text(catalog, cut->workload->namespace),
+                                 catalog_text(catalog, cut->workload->name));
+        for (uint32_t resource = 0; resource < USAGE_RESOURCES; resource++)
+            if (cut->to[resource])
+                json_object_set_new(requests, resource_names[resource],
+                                    json_string(request_text(resource, (double)cut->to[resource]).text));
+        patch_set(patch, "spec.template.spec.containers",
+                  json_pack("[{sss{so}}]", "name", cut->container, "resources", "requests", requests));
+        json_array_append_new(patches, patch);
+    }
+    const char *text = json_array_size(patches) ? patches_text(ledger->adviser->findings, patches) : NULL;
+    json_decref(patches);
+    return text && ledger_accepts_patch(ledger, text) ? text : NULL;
+}
+
+static void tell_cuts(struct money_item *item, const cut_list *cuts)
+{
+    struct findings *findings = item->ledger->adviser->findings;
+    const char **others = ARENA_NEW(&findings->arena, const char *, cuts->len);
+    double from[USAGE_RESOURCES] = { 0 };
+    double to[USAGE_RESOURCES] = { 0 };
+    size_t effects = 0;
+    item->advice.other_subjects.at = others;
+    EACH (cut, *cuts) {
+        if (cut > cuts->at)
+            others[item->advice.other_subjects.len++] = cut->name;
+        for (uint32_t resource = 0; resource < USAGE_RESOURCES; resource++) {
+            if (!cut->to[resource])
+                continue;
+            from[resource] += (double)cut->from[resource] * (double)cut->pods;
+            to[resource] += (double)cut->to[resource] * (double)cut->pods;
+            if (cut < cuts->at + MOST_WORKLOADS_TOLD)
+                text_format(&item->text, " A pod of %s requests %s of %s and uses at most %s, so %s will do.",
+                            cut->name, request_text(resource, (double)cut->from[resource]).text,
+                            resource_names[resource], request_text(resource, cut->peak[resource]).text,
+                            request_text(resource, (double)cut->to[resource]).text);
+        }
+    }
+    if (cuts->len > MOST_WORKLOADS_TOLD)
+        text_format(&item->text, " The same goes for %zu more.", cuts->len - MOST_WORKLOADS_TOLD);
+    for (uint32_t resource = 0; resource < USAGE_RESOURCES; resource++)
+        if (from[resource] > 0)
+            item->advice.effects[effects++] =
+                (struct effect){ resource == RESOURCE_CPU ? "cores that they request"
+                                                          : "memory that they request",
+                                 findings_text(findings, "%s", quantity_text(resource, from[resource]).text),
+                                 findings_text(findings, "%s", quantity_text(resource, to[resource]).text) };
+}
+
+static void tell_risks(struct money_item *item, const cut_list *cuts)
+{
+    const struct trace *trace = item->ledger->input.trace;
+    bool cuts_memory = false;
+    bool is_autoscaled = false;
+    bool is_guaranteed = false;
+    usec span = NEVER;
+    EACH (cut, *cuts) {
+        const struct usage_series *series = usage_series_of(&trace->usage, cut->workload);
+        const struct pod_spec *spec = cut->shape->spec;
+        span = MIN(span, vec_last(series->samples).time - series->samples.at[0].time);
+        cuts_memory |= cut->to[RESOURCE_MEMORY] > 0;
+        is_autoscaled |= cut->is_autoscaled;
+        is_guaranteed |= spec->limits[RESOURCE_CPU] &&
+                         spec->limits[RESOURCE_CPU] == amount_of(spec->requests->needs, RESOURCE_CPU) &&
+                         spec->limits[RESOURCE_MEMORY] == amount_of(spec->requests->needs, RESOURCE_MEMORY);
+    }
+    text_format(&item->drawback,
+                " The usage shows %s%s. Above the new request, a pod on a busy node may be slowed%s.",
+                span > 0 ? "changes over only " : "a single level", span > 0 ? duration_text(span).text : "",
+                cuts_memory ? " or evicted" : "");
+    if (is_autoscaled)
+        text_format(&item->drawback, " A pod autoscaler's target is a share of the request, so it will add "
+                                     "replicas at a lower load than now, though not at the known peak.");
+    if (is_guaranteed)
+        text_format(&item->drawback, " Limits stay, so Guaranteed pods become Burstable.");
+}
+
+static bool runs_cut_pods(const struct ledger *ledger, const struct ledger_pool *pool, const cut_list *cuts)
+{
+    EACH (cut, *cuts)
+        if (pool_suits_pod(ledger, pool, cut->shape))
+            return true;
+    return false;
+}
+
+static void shrink_pool(struct ledger *ledger, struct ledger_pool *pool)
+{
+    ledger_focus(ledger, pool);
+    size_t most = MIN(pool_removable_nodes(ledger, pool),
+                      pool->lifts_pins ? pool->change.count : pool_unpinned_nodes(ledger, pool));
+    pool->needs_requests =
+        most > pool->change.count && ledger_search(ledger, pool, NULL, pool->change.count + 1, most, 0);
+}
+
+static void advise_cuts(struct money_item *item, const cut_list *cuts, const struct pool_change *earlier)
+{
+    struct ledger *ledger = item->ledger;
+    struct findings *findings = ledger->adviser->findings;
+    bool builds_on_others = false;
+    bool patches_all = true;
+    item->advice.subject = cuts->at[0].name;
+    item->advice.title = cuts->len == 1
+                             ? findings_text(findings, "Lower the requests of %s", cuts->at[0].name)
+                             : findings_text(findings, "Lower the requests of %s and %s", cuts->at[0].name,
+                                             counted((double)cuts->len - 1, "other workload").text);
+    item->advice.remedy.patch = patch_for(ledger, cuts);
+    tell_cuts(item, cuts);
+    tell_risks(item, cuts);
+    EACH (cut, *cuts)
+        patches_all &= cut->can_patch && item->advice.remedy.patch;
+    if (!patches_all)
+        text_format(&item->how, " Set the requests that --requests lists%s.",
+                    item->advice.remedy.patch ? " and the patch lacks" : "");
+    EACH (pool, ledger->pools) {
+        size_t before = earlier[pool - ledger->pools.at].count;
+        if (!pool->needs_requests)
+            continue;
+        builds_on_others |= before > 0;
+        text_format(&item->text, " The pool %s can then do with %s.", pool->name,
+                    counted((double)(pool->nodes.len - pool->change.count), "node").text);
+        text_format(&item->how, " Let the pods roll out first.");
+        item_tell_moves(item, pool, pool->change.count);
+        item_tell_drain(item, pool, before, pool->change.count);
+    }
+    if (item->saved.nodes > 0 || item->saved.per_month > 0)
+        item_tell_saving(item, builds_on_others ? "removing the nodes that are spare already" : NULL);
+    else
+        text_format(&item->text, " That frees room for other pods, but no node, so it saves nothing yet.");
+    item_advise(item);
+}
+
+/* The saving is then what the autoscaler makes of the room.  Beside a change to a pool, that might be counted
+ * twice. */
+static bool only_autoscalers_save(const struct ledger *ledger)
+{
+    EACH (pool, ledger->pools)
+        if (pool->needs_requests || (pool->is_autoscaled && pool->change.count))
+            return false;
+    return ledger->input.run->scales_nodes;
+}
+
+static void try_cuts(struct ledger *ledger, const cut_list *cuts)
+{
+    struct money_item item = { .ledger = ledger };
+    struct pool_change *earlier = NEW(struct pool_change, ledger->pools.len);
+    EACH (cut, *cuts)
+        enter_cut(ledger, cut);
+    EACH (pool, ledger->pools) {
+        earlier[pool - ledger->pools.at] = pool->change;
+        if (!pool->is_autoscaled && runs_cut_pods(ledger, pool, cuts))
+            shrink_pool(ledger, pool);
+    }
+    if (item_show(&item, NULL)) {
+        if (only_autoscalers_save(ledger)) {
+            item.saved = ledger->before.bill;
+            bill_add(&item.saved, &item.after.bill, -1);
+        }
+        advise_cuts(&item, cuts, earlier);
+    } else {
+        findings_gap(
+            ledger->adviser->findings, GAP_NO_REMEDY, cuts->at[0].name,
+            "%s requests far more than it uses, but a replay with lower requests serves the pods worse.",
+            cuts->at[0].name);
+        EACH (pool, ledger->pools) {
+            ledger_undo(ledger, pool, earlier[pool - ledger->pools.at]);
+            pool->needs_requests = false;
+        }
+    }
+    free(earlier);
+}
+
+void check_oversized_requests(struct ledger *ledger)
+{
+    size_t known = ledger->input.trace->usage.series.len;
+    if (known == 0) {
+        findings_looked_at(ledger->adviser->findings,
+                           "no usage in the input; add a table of usage, or Prometheus metrics");
+        return;
+    }
+    cut_list cuts = request_cuts_find(ledger);
+    findings_looked_at(
+        ledger->adviser->findings, "the usage of %s%s", counted((double)known, "workload").text,
+        cuts.len > MOST_WORKLOADS_CUT ? "; only the largest cuts are advised, so ask again after them" : "");
+    cuts.len = MIN(cuts.len, MOST_WORKLOADS_CUT);
+    if (cuts.len)
+        try_cuts(ledger, &cuts);
+    vec_release(cuts);
+}

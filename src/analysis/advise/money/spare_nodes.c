@@ -1,0 +1,181 @@
+/* spare_nodes.c - idle pools, and the idle or spare nodes of a pool */
+#include "analysis/advise/money/money.h"
+#include "decode/kinds/workloads/cron_job.h"
+
+enum { MOST_CLAIMANTS_NAMED = 3 };
+
+/* The workloads that have no pod on the pool's nodes, and could use no others. */
+struct claimants {
+    struct ledger *ledger;
+    const struct ledger_pool *pool;
+    node_list staying;
+    struct map seen;
+    VEC(struct full_name) names;
+};
+
+static void consider_claimant(struct claimants *claimants, const char *kind, struct object_name name,
+                              const struct shape *shape)
+{
+    const struct trace *trace = claimants->ledger->input.trace;
+    if (!shape ||
+        map_add(&claimants->seen, hash_mix(key_pair(name.namespace, name.name), shape->id), 1) > 1 ||
+        !pool_suits_pod(claimants->ledger, claimants->pool, shape))
+        return;
+    EACH (node, claimants->staying)
+        if (pod_suits_node(trace, shape, *node))
+            return;
+    struct full_name text;
+    snprintf(text.text, sizeof text.text, "%.30s %.280s", kind,
+             catalog_full_name(&trace->catalog, name.namespace, name.name).text);
+    vec_push(claimants->names, text);
+}
+
+static void consider_cron_jobs(struct claimants *claimants)
+{
+    struct trace *trace = claimants->ledger->input.trace;
+    struct decoder decoder;
+    struct error err;
+    decoder_init(&decoder, &trace->catalog, &err);
+    EACH (version, trace->history.versions) {
+        const struct object *object = version->object;
+        const struct cron_job_spec *spec = object->kind == KIND_CRON_JOB ? object->decoded : NULL;
+        if (spec)
+            consider_claimant(claimants, "CronJob", (struct object_name){ object->namespace, object->name },
+                              decode_shape(&decoder, &(struct shape_parts){ .namespace = object->namespace,
+                                                                            .labels = spec->template.labels,
+                                                                            .spec = spec->template.spec }));
+    }
+    decoder_release(&decoder);
+}
+
+/* A replay does not show a CronJob that is due after its first day, or a workload that is scaled to 0. */
+static void tell_claimants(struct money_item *item, const struct ledger_pool *pool)
+{
+    const struct trace *trace = item->ledger->input.trace;
+    struct claimants claimants = { item->ledger, pool, .staying = node_edits_ever(trace) };
+    struct map removed = pool_first_nodes(pool, pool->change.count);
+    size_t kept = 0;
+    EACH (node, claimants.staying)
+        if (!map_get(&removed, (*node)->id))
+            claimants.staying.at[kept++] = *node;
+    claimants.staying.len = kept;
+    consider_cron_jobs(&claimants);
+    EACH (workload, trace->demand.workloads)
+        if (workload->kind != KIND_DAEMON_SET && !workload->cron_run.cron_job && workload->revisions.len)
+            consider_claimant(&claimants, catalog_text(&trace->catalog, workload->kind_name),
+                              (struct object_name){ workload->namespace, workload->name },
+                              vec_last(workload->revisions).shape);
+    if (claimants.names.len) {
+        text_format(&item->drawback, " No node will be left for ");
+        EACH (name, claimants.names)
+            append_listed(&item->drawback, name->text, (size_t)(name - claimants.names.at),
+                          claimants.names.len, MOST_CLAIMANTS_NAMED);
+        text_format(&item->drawback, ", unless an autoscaler adds one.");
+    } else if (pool->change.count == pool->nodes.len) {
+        text_format(&item->drawback, " A pod that needs this pool later will have to wait for a new node.");
+    }
+    vec_release(claimants.staying);
+    vec_release(claimants.names);
+    map_release(&claimants.seen);
+    map_release(&removed);
+}
+
+static void tell_fault(struct money_item *item, const struct ledger_pool *pool)
+{
+    struct findings *findings = item->ledger->adviser->findings;
+    size_t count = pool->change.count;
+    size_t unused = pool_unused_nodes(item->ledger, pool);
+    const char *noun = pool->bill.gpus > 0 ? "GPU node" : "node";
+    struct brief nodes = counted((double)pool->nodes.len, noun);
+    if (count == pool->nodes.len)
+        item->advice.title = findings_text(findings, "Remove the idle pool %s", pool->name);
+    else
+        item->advice.title = findings_text(
+            findings, "Remove %s from the pool %s",
+            counted((double)count, findings_text(findings, "%s %s", count <= unused ? "idle" : "spare", noun))
+                .text,
+            pool->name);
+    if (unused == pool->nodes.len)
+        text_format(&item->text, " The pool %s has %s, and no pod runs there but those of DaemonSets.",
+                    pool->name, nodes.text);
+    else if (count <= unused)
+        text_format(&item->text, " The pool %s has %s, and on %zu no pod runs but those of DaemonSets.",
+                    pool->name, nodes.text, unused);
+    else
+        text_format(&item->text, " The pool %s has %s, and pods request at most %.0f%% of its CPU or memory.",
+                    pool->name, nodes.text, 100 * pool_fullness(&item->ledger->before, pool->name));
+    text_format(&item->text, " With %zu fewer, every pod still gets a node, and waits no longer.", count);
+}
+
+static void advise_removal(struct ledger *ledger, struct ledger_pool *pool)
+{
+    struct money_item item = { ledger, .advice.subject = pool->name };
+    if (!item_show(&item, pool)) {
+        ledger_undo(ledger, pool, (struct pool_change){ 0 });
+        return;
+    }
+    tell_fault(&item, pool);
+    item_tell_saving(&item, NULL);
+    if (pool->limit)
+        text_format(&item.text, " Removing one more would %s.", harm_text(pool->limit));
+    item_tell_moves(&item, pool, pool->change.count);
+    tell_claimants(&item, pool);
+    item_tell_drain(&item, pool, 0, pool->change.count);
+    if (node_is_of_karpenter(&ledger->input.trace->catalog, pool->nodes.at[0]))
+        text_format(
+            &item.how,
+            " Karpenter owns these nodes, so `kubectl delete node` ends them. Look at spec.disruption of "
+            "its NodePool to see why it has kept them.");
+    item_advise(&item);
+}
+
+static void remove_unused_nodes(struct ledger *ledger, struct ledger_pool *pool)
+{
+    ledger_focus(ledger, pool);
+    size_t count = MIN(pool_unused_nodes(ledger, pool), pool_unpinned_nodes(ledger, pool));
+    if (count && !ledger_search(ledger, pool, NULL, 1, count, 0) && count == pool->nodes.len &&
+        pool->bill.gpus > 0 && pool->limit)
+        findings_gap(ledger->adviser->findings, GAP_NO_REMEDY, pool->name,
+                     "No pod runs on the GPU nodes of the pool %s, but removing one would %s. Keep that room "
+                     "on nodes without GPUs.",
+                     pool->name, harm_text(pool->limit));
+}
+
+static void remove_used_nodes(struct ledger *ledger, struct ledger_pool *pool)
+{
+    ledger_focus(ledger, pool);
+    size_t count = MIN(pool_removable_nodes(ledger, pool), pool_unpinned_nodes(ledger, pool));
+    if (count > pool->change.count)
+        ledger_search(ledger, pool, NULL, pool->change.count + 1, count, 0);
+    if (pool->lacks_requests)
+        findings_gap(ledger->adviser->findings, GAP_CANNOT_TELL, pool->name,
+                     "Most pods of the pool %s request nothing, so podsim cannot tell how many nodes they "
+                     "need. Give them requests.",
+                     pool->name);
+}
+
+/* Unused nodes go first in every pool, before the pods of another pool can move to them. */
+void check_spare_nodes(struct ledger *ledger)
+{
+    double autoscaled = 0;
+    struct text left_out = { 0 };
+    EACH (pool, ledger->pools)
+        if (!pool->is_autoscaled && pool_has_slack(ledger, pool))
+            remove_unused_nodes(ledger, pool);
+    EACH (pool, ledger->pools) {
+        autoscaled += pool->is_autoscaled;
+        if (!pool->is_autoscaled && !pool->limit && pool_has_slack(ledger, pool))
+            remove_used_nodes(ledger, pool);
+        if (pool->change.count)
+            advise_removal(ledger, pool);
+    }
+    if (autoscaled > 0)
+        text_format(&left_out, "; not %s that the policy's autoscaler sizes",
+                    counted(autoscaled, "pool").text);
+    if (ledger->pools_as_recorded)
+        text_format(&left_out, "; not %s whose nodes come and go in the input",
+                    counted((double)ledger->pools_as_recorded, "pool").text);
+    findings_looked_at(ledger->adviser->findings, "%s%s",
+                       counted((double)ledger->pools.len - autoscaled, "pool").text, text_string(&left_out));
+    text_release(&left_out);
+}
