@@ -19,6 +19,7 @@ struct ledger_pool {
     const char *query;   /* selects `nodes` in a what-if */
     node_list nodes;     /* as in the input; ledger_focus puts them in the order of their removal */
     struct bill bill;    /* for those nodes */
+    struct bill idle;    /* for its nodes that no pod uses, if the policy's autoscaler removes them */
     bool is_autoscaled;  /* by the policy */
     bool lacks_requests; /* most of its pods request nothing, so the room that they need is unknown */
     bool lifts_pins;     /* its change needs pinned pods to go */
@@ -44,6 +45,9 @@ struct ledger {
     VEC(struct ledger_pool) pools; /* the most costly first */
     size_t pools_as_recorded;      /* left out, because their nodes come and go in the input */
     VEC(const char *) requests;    /* values of --requests */
+
+    size_t last_replay;    /* no search that moves pods starts once the findings count this many */
+    struct map unsearched; /* the pools that this has left out, by index */
 
     struct saved_demand original;
     struct saved_demand others;      /* with every change but that of the pool in focus */

@@ -36,6 +36,7 @@ bool item_show(struct money_item *item, struct ledger_pool *pool)
         standing_release(&item->after);
         return false;
     }
+    item->before = item->ledger->before.bill;
     item->advice.proof = (struct proof){ .command = "replay", .change = flags };
     EACH (each, item->ledger->pools) {
         if (pool ? each != pool : !each->needs_requests)
@@ -152,7 +153,7 @@ static void tell_limits_of_input(struct money_item *item)
 static void add_effects(struct money_item *item)
 {
     struct findings *findings = item->ledger->adviser->findings;
-    const struct bill *before = &item->ledger->before.bill;
+    const struct bill *before = &item->before;
     const struct bill *after = &item->after.bill;
     const struct {
         const char *measure;
@@ -185,7 +186,7 @@ static const char *keep_sentences(struct findings *findings, struct text *text)
 void item_advise(struct money_item *item)
 {
     struct findings *findings = item->ledger->adviser->findings;
-    const struct bill *whole = &item->ledger->before.bill;
+    const struct bill *whole = &item->before;
     add_effects(item);
     if (item->saved.per_month > 0 || item->saved.nodes > 0)
         tell_limits_of_input(item);

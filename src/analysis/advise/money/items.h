@@ -10,7 +10,7 @@ struct money_item {
     struct ledger *ledger;
     struct advice advice;
     struct text text, drawback, how;
-    struct bill saved;
+    struct bill before, saved;
     struct standing after;
 };
 

@@ -6,6 +6,9 @@
 
 #define COPY_VEC(to, from) (free((to).at), (to).at = (from).at, (to).len = (from).len, vec_unshare(to))
 
+/* A pool of this many nodes or more is searched in steps of several. */
+enum { FINEST_STEPS = 32 };
+
 static const unsigned every_stress =
     BIT(HARM_ZONE_LOSS) | BIT(HARM_NODE_LOSS) | BIT(HARM_ROLLOUT) | BIT(HARM_MAXIMA);
 
@@ -58,6 +61,7 @@ void ledger_release(struct ledger *ledger)
     vec_release(ledger->pins);
     vec_release(ledger->requests);
     map_release(&ledger->watched);
+    map_release(&ledger->unsearched);
     map_release(&ledger->replayed_before);
     standing_release(&ledger->before);
     standing_release(&ledger->now);
@@ -212,17 +216,18 @@ struct search {
     struct ledger *ledger;
     struct ledger_pool *pool;
     const char *type;
-    size_t mildest;
-    bool counts_down;
-    size_t first_harmful; /* steps count from 1, for the mildest count */
+    size_t mildest, boldest, stride;
+    size_t first_harmful; /* steps count from 1 */
     struct standing after;
 };
 
+/* The last step may be a shorter one. */
 static struct pool_change change_at(const struct search *search, size_t step)
 {
-    return (struct pool_change){ search->counts_down ? search->mildest + 1 - step
-                                                     : search->mildest + step - 1,
-                                 search->type };
+    size_t count = search->type
+                       ? search->mildest - MIN((step - 1) * search->stride, search->mildest - search->boldest)
+                       : MIN(search->mildest - 1 + step * search->stride, search->boldest);
+    return (struct pool_change){ count, search->type };
 }
 
 static bool is_harmless(struct search *search, size_t step, unsigned stresses)
@@ -257,16 +262,22 @@ static bool saves(const struct bill *saved, double least_saving)
 bool ledger_search(struct ledger *ledger, struct ledger_pool *pool, const char *type, size_t mildest,
                    size_t boldest, double least_saving)
 {
-    struct search search = { ledger,
-                             pool,
-                             type,
-                             mildest,
-                             boldest < mildest,
-                             MAX(mildest, boldest) - MIN(mildest, boldest) + 2,
-                             { .held = 0 } };
+    size_t range = type ? mildest - boldest : boldest - mildest;
+    size_t stride = 1 + (type ? mildest : pool->nodes.len) / FINEST_STEPS;
+    struct search search = { .ledger = ledger,
+                             .pool = pool,
+                             .type = type,
+                             .mildest = mildest,
+                             .boldest = boldest,
+                             .stride = stride,
+                             .first_harmful = (range + (type ? stride - 1 : 0)) / stride + 2 };
     pool->limit = HARM_NONE;
-    size_t step = !type && boldest <= pool_unused_nodes(ledger, pool) ? search.first_harmful - 1
-                                                                      : last_harmless_step(&search, 0);
+    bool moves_pods = type || boldest > pool_unused_nodes(ledger, pool);
+    if (moves_pods && ledger->adviser->findings->replays >= ledger->last_replay) {
+        map_set(&ledger->unsearched, (uint64_t)(pool - ledger->pools.at), 1);
+        return false;
+    }
+    size_t step = !moves_pods ? search.first_harmful - 1 : last_harmless_step(&search, 0);
     for (unsigned stresses = 0; step && !is_harmless(&search, step, every_stress);) {
         stresses |= BIT(pool->limit);
         step = last_harmless_step(&search, stresses & every_stress);

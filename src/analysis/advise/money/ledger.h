@@ -15,8 +15,9 @@ void ledger_release(struct ledger *ledger);
  * then has every change but the pool's own. */
 void ledger_focus(struct ledger *ledger, struct ledger_pool *pool);
 
-/* Find the boldest count from `mildest` to `boldest` that does no harm, taking harm to grow with boldness.
- * Accept it and return true if it lowers the bill by `least_saving` a month, or without prices by some cores.
+/* Find the boldest count from `mildest` to `boldest` that does no harm, taking harm to grow with boldness:
+ * for a `type` the count falls, and otherwise it rises. Accept it and return true if it lowers the bill by
+ * `least_saving` a month, or without prices by some cores.
  */
 bool ledger_search(struct ledger *ledger, struct ledger_pool *pool, const char *type, size_t mildest,
                    size_t boldest, double least_saving);

@@ -1,5 +1,22 @@
 #include "analysis/advise/money/money.h"
 
+/* Each check may replay about this many pods in all, and have this many replays however large the input. */
+enum { MOST_PODS_REPLAYED = 1500000, FEWEST_REPLAYS = 60 };
+
+static void run_within_effort(struct ledger *ledger, void (*check)(struct ledger *ledger))
+{
+    struct findings *findings = ledger->adviser->findings;
+    ledger->last_replay =
+        findings->replays + MAX(FEWEST_REPLAYS, MOST_PODS_REPLAYED / ledger->adviser->baseline->pods.len);
+    check(ledger);
+    if (ledger->unsearched.count)
+        findings_gap(findings, GAP_CANNOT_TELL, NULL,
+                     "The cluster is large, so podsim did not finish its search of the %s that cost least. "
+                     "Ask again after the other changes.",
+                     counted((double)ledger->unsearched.count, "pool").text);
+    map_reset(&ledger->unsearched);
+}
+
 static int run_checks(struct adviser *adviser)
 {
     static const struct {
@@ -20,7 +37,7 @@ static int run_checks(struct adviser *adviser)
     int status = ledger_open(&ledger, adviser);
     for (size_t i = 0; i < ARRAY_LEN(checks) && status == 0; i++) {
         adviser->findings->check = checks[i].name;
-        checks[i].run(&ledger);
+        run_within_effort(&ledger, checks[i].run);
     }
     ledger_release(&ledger);
     return status;

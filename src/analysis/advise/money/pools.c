@@ -69,6 +69,16 @@ static void keep_only_held_nodes(const struct ledger *ledger, struct ledger_pool
     map_release(&held);
 }
 
+static void count_idle_nodes(const struct ledger *ledger, struct ledger_pool *pool)
+{
+    EACH (node, pool->nodes) {
+        const struct node_lifetime *lifetime = node_lifetime_at(ledger->input.run, (*node)->id, 0);
+        if (lifetime && lifetime->removed_for && !map_get(&ledger->before.used_nodes, (*node)->id) &&
+            !node_is_marked_for_removal(ledger->input.run->catalog, *node))
+            bill_add_node(&pool->idle, ledger->input.run->catalog, *node, lifetime->per_hour);
+    }
+}
+
 static bool lacks_requests(const struct ledger *ledger, const struct ledger_pool *pool)
 {
     struct map nodes = pool_first_nodes(pool, pool->nodes.len);
@@ -129,6 +139,8 @@ void pools_find(struct ledger *ledger)
         bool changes = false;
         EACH (node, pool->nodes)
             changes |= !pool->is_autoscaled && map_get(&passing, (*node)->id);
+        if (pool->is_autoscaled && ledger->input.trace->starts_at_snapshot)
+            count_idle_nodes(ledger, pool);
         if (pool->is_autoscaled)
             keep_only_held_nodes(ledger, pool);
         pool->query = query_for(ledger, pool);

@@ -117,7 +117,7 @@ static void advise_removal(struct ledger *ledger, struct ledger_pool *pool)
     tell_fault(&item, pool);
     item_tell_saving(&item, NULL);
     if (pool->limit)
-        text_format(&item.text, " Removing one more would %s.", harm_text(pool->limit));
+        text_format(&item.text, " Removing more would %s.", harm_text(pool->limit));
     item_tell_moves(&item, pool, pool->change.count);
     tell_claimants(&item, pool);
     item_tell_drain(&item, pool, 0, pool->change.count);
@@ -126,6 +126,27 @@ static void advise_removal(struct ledger *ledger, struct ledger_pool *pool)
             &item.how,
             " Karpenter owns these nodes, so `kubectl delete node` ends them. Look at spec.disruption of "
             "its NodePool to see why it has kept them.");
+    item_advise(&item);
+}
+
+/* The replay of the input itself shows this, as it ends without the nodes that it starts with. */
+static void advise_on_autoscaler(struct ledger *ledger, const struct ledger_pool *pool)
+{
+    struct findings *findings = ledger->adviser->findings;
+    struct money_item item = { ledger, .advice.subject = pool->name, .saved = pool->idle,
+                               .before = ledger->before.bill, .after.bill = ledger->before.bill };
+    struct brief nodes = counted(pool->idle.nodes, pool->idle.gpus > 0 ? "idle GPU node" : "idle node");
+    bill_add(&item.before, &pool->idle, 1);
+    item.advice.title = findings_text(findings, "Find out why the pool %s keeps %s", pool->name, nodes.text);
+    item.advice.proof.command = "replay";
+    text_format(&item.text,
+                " The pool %s has %s, where no pod runs but those of DaemonSets. The policy's autoscaler "
+                "removes every one in a replay, and the real one has not.",
+                pool->name, nodes.text);
+    item_tell_saving(&item, NULL);
+    text_format(&item.drawback, " A pod that needs the room later will have to wait for a new node.");
+    text_format(&item.how, " Check the pool's minimum size and its delay before a scale-down, or its "
+                           "NodePool's spec.disruption.");
     item_advise(&item);
 }
 
@@ -164,13 +185,15 @@ void check_spare_nodes(struct ledger *ledger)
             remove_unused_nodes(ledger, pool);
     EACH (pool, ledger->pools) {
         autoscaled += pool->is_autoscaled;
+        if (pool->idle.nodes > 0)
+            advise_on_autoscaler(ledger, pool);
         if (!pool->is_autoscaled && !pool->limit && pool_has_slack(ledger, pool))
             remove_used_nodes(ledger, pool);
         if (pool->change.count)
             advise_removal(ledger, pool);
     }
     if (autoscaled > 0)
-        text_format(&left_out, "; not %s that the policy's autoscaler sizes",
+        text_format(&left_out, ", and only the idle nodes of %s that the policy's autoscaler sizes",
                     counted(autoscaled, "pool").text);
     if (ledger->pools_as_recorded)
         text_format(&left_out, "; not %s whose nodes come and go in the input",

@@ -101,7 +101,8 @@ static void take_hit(struct outages *outages, const char *each, const struct out
     observation->is_faulty = true;
     observation->count = hit->ready_at_end;
     observation->share = (double)(hit->ready_before - hit->ready_at_end) / (double)outages->census.pods;
-    observation->proof = (struct proof){ .command = "survive", .flags = findings_text(findings, "--each %s", each) };
+    observation->proof =
+        (struct proof){ .command = "survive", .flags = findings_text(findings, "--each %s", each) };
     observation->fault = findings_text(
         findings, "If %s is lost, %s stays at %s of its %s ready pod%s for good%s%s.", outage->lost,
         service->subject, count_text(hit->ready_at_end).text, count_text(hit->ready_before).text,
