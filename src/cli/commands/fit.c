@@ -42,50 +42,37 @@ static bool is_namespace_name(const char *name)
     return *name && name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-")] == '\0';
 }
 
-/* The kind of the input's object NAMESPACE/NAME, among those that the flag takes; or KIND_OTHER. */
-static enum kind kind_of_target(const struct trace *trace, const char *target, bool restarts)
+/* The patch that restarts the workload NAMESPACE/NAME, as JSON that the caller frees; or NULL. */
+static char *restart_of(const struct trace *trace, const char *target)
 {
+    const struct catalog *catalog = &trace->catalog;
     EACH (version, trace->history.versions) {
         const struct object *object = version->object;
-        bool has_rollouts =
-            object->kind == KIND_DEPLOYMENT || object->kind == KIND_STATEFUL_SET || object->kind == KIND_DAEMON_SET;
-        if ((restarts ? has_rollouts : object->kind == KIND_HPA) &&
-            same(catalog_full_name(&trace->catalog, object->namespace, object->name).text, target))
-            return object->kind;
+        bool has_rollouts = object->kind == KIND_DEPLOYMENT || object->kind == KIND_STATEFUL_SET ||
+                            object->kind == KIND_DAEMON_SET;
+        if (has_rollouts && same(catalog_full_name(catalog, object->namespace, object->name).text, target))
+            return canonical_json(patch_to_restart(object->kind, catalog_text(catalog, object->namespace),
+                                                   catalog_text(catalog, object->name)));
     }
-    return KIND_OTHER;
+    return NULL;
 }
 
-/* The change is a patch.  That of an autoscaler changes nothing, but makes it one of the manifests. */
-static struct trace *with_change_of_flag(struct invocation *call, const struct trace *cluster)
+static struct trace *read_with_restart(struct invocation *call)
 {
-    bool restarts = flag_given(call, "restart");
-    const char *flag = restarts ? "restart" : "scale-up";
-    const char *target = flag_text(call, flag, "");
-    enum kind kind = kind_of_target(cluster, target, restarts);
-    if (kind == KIND_OTHER) {
-        error_format(&call->err, "--%s %s: the input has no such %s; write NAMESPACE/NAME", flag, target,
-                     restarts ? "Deployment, StatefulSet or DaemonSet" : kind_name(KIND_HPA));
-        return NULL;
-    }
-    char *name = mem_string(target);
-    char *namespace = strsep(&name, "/");
-    char *change = canonical_json((restarts ? patch_to_restart : patch_of)(kind, namespace, name));
-    struct trace *input = trace_with_change(cluster, NULL, change, inputs_ignored(call), &call->err);
-    free(change);
-    free(namespace);
-    return input;
-}
-
-static struct trace *read_cluster_alone(struct invocation *call)
-{
-    if (flag_values(call, "restart")->len + flag_values(call, "scale-up")->len + flag_given(call, "filename") > 1) {
-        error_format(&call->err, "-f, --restart and --scale-up are each the whole question; give one, once");
+    const char *target = flag_text(call, "restart", "");
+    if (flag_values(call, "restart")->len > 1 || flag_given(call, "filename")) {
+        error_format(&call->err, "--restart is the whole change; give it once, and without -f");
         return NULL;
     }
     struct load_options options = { .until = NEVER, .ignored = inputs_ignored(call), .progress = call->progress };
     struct trace *cluster = trace_load_with(call->operands.at, call->operands.len, &options, &call->err);
-    struct trace *input = cluster ? with_change_of_flag(call, cluster) : NULL;
+    char *change = cluster ? restart_of(cluster, target) : NULL;
+    if (cluster && !change)
+        error_format(&call->err,
+                     "--restart %s: the input has no such Deployment, StatefulSet or DaemonSet; write NAMESPACE/NAME",
+                     target);
+    struct trace *input = change ? trace_with_change(cluster, NULL, change, options.ignored, &call->err) : NULL;
+    free(change);
     trace_destroy(cluster);
     return input;
 }
@@ -141,7 +128,7 @@ static int run_fit(struct invocation *call)
     if (flag_given(call, "json") && !same(format, "json"))
         return error_set(&call->err, "--json and --format %s are both given; leave one out", format);
     request.setup.seed = (uint64_t)seed;
-    request.input = flag_given(call, "restart") || flag_given(call, "scale-up") ? read_cluster_alone(call) : read_input(call, &places);
+    request.input = flag_given(call, "restart") ? read_with_restart(call) : read_input(call, &places);
     int status = request.input ? answer(call, &request, format) : -1;
     trace_destroy(request.input);
     places_release(&places);
@@ -159,7 +146,6 @@ const struct command fit_command = {
             { "filename", 'f', "FILE", "the manifests (default: the last operand)" },
             { "namespace", 'n', "NAME", "the namespace of the manifests that state none" },
             { "restart", 0, "NS/NAME", "instead of manifests: restart this workload" },
-            { "scale-up", 0, "NS/NAME", "instead of manifests: take this autoscaler to its maximum" },
             POLICY_FLAGS,
             IGNORE_FLAG,
             PRICES_FLAG,

@@ -1,6 +1,6 @@
 /* loops.c - a descheduler that evicts the same pods again and again, and the mildest edit that stops it */
 #include "analysis/advise/resilience/cures.h"
-#include "analysis/advise/scheduler/policy_documents.h"
+#include "analysis/advise/scheduler/search.h"
 #include "analysis/advise/trial.h"
 #include "results/metrics/disruption.h"
 
@@ -62,15 +62,9 @@ struct edit {
     struct text *change;
 };
 
-static json_t *args_of(json_t *profile, const char *plugin)
-{
-    return member_made_at(entry_made(member_made_at(profile, "pluginConfig", json_array), plugin), "args",
-                          json_object);
-}
-
 static void require_node_fit(const struct edit *edit)
 {
-    json_t *args = args_of(edit->profile, "DefaultEvictor");
+    json_t *args = plugin_args_made(edit->profile, "DefaultEvictor");
     if (json_is_true(json_object_get(args, "nodeFit")))
         return;
     json_object_set_new(args, "nodeFit", json_true());
@@ -80,7 +74,7 @@ static void require_node_fit(const struct edit *edit)
 static void raise_thresholds(const struct edit *edit)
 {
     const char *key = same(edit->plugin, "LowNodeLoad") ? "highThresholds" : "targetThresholds";
-    json_t *percentages = json_object_get(args_of(edit->profile, edit->plugin), key);
+    json_t *percentages = json_object_get(plugin_args_made(edit->profile, edit->plugin), key);
     struct text values = { 0 };
     bool has_effect = true;
     for (void *at = json_object_iter(percentages); at; at = json_object_iter_next(percentages, at)) {
@@ -97,7 +91,7 @@ static void raise_thresholds(const struct edit *edit)
 static void exclude_namespaces(const struct edit *edit)
 {
     bool by_utilization = is_one_of(edit->plugin, "LowNodeUtilization HighNodeUtilization LowNodeLoad");
-    json_t *excluded = member_made_at(args_of(edit->profile, edit->plugin),
+    json_t *excluded = member_made_at(plugin_args_made(edit->profile, edit->plugin),
                                       by_utilization ? "evictableNamespaces.exclude" : "namespaces.exclude",
                                       json_array);
     json_t *namespaces = edit->loops->namespaces;
@@ -130,11 +124,12 @@ static void disable_plugin(const struct edit *edit)
 }
 
 static const struct loop_cure {
-    void (*apply)(const struct edit *edit);
+    void (*apply)(const struct edit *edit); /* NULL for pack_nodes */
     int points;
     const char *drawback;
 } cures[] = {
     { require_node_fit, 0, "A pod that fits on no other node is no longer evicted." },
+    { NULL, 0, "Pods gather on fewer nodes, so the loss of one node hits more of them." },
     { raise_thresholds, THRESHOLD_STEP, "Nodes may get fuller before pods are moved off them." },
     { raise_thresholds, 2 * THRESHOLD_STEP, "Nodes may get fuller before pods are moved off them." },
     { raise_thresholds, 4 * THRESHOLD_STEP, "Nodes may get much fuller before pods are moved off them." },
@@ -166,6 +161,16 @@ static void edit_descheduler(const json_t *document, const struct loop_cure *cur
                                             json_object_iter_key(at), change });
 }
 
+/* These plugins empty nodes, which a scheduler that prefers empty nodes fills again. */
+static void pack_nodes(json_t *configuration, const struct loops *loops, struct text *change)
+{
+    if (!json_object_get(loops->plugins, "HighNodeUtilization") && !json_object_get(loops->plugins, "CustomPriority"))
+        return;
+    for (size_t i = 0; i < profile_count(configuration); i++)
+        profile_pack(profile_made(configuration, i));
+    text_format(change, " The change makes kube-scheduler prefer the fullest nodes, with MostAllocated.");
+}
+
 /* Return false if the cure has nothing to edit. */
 static bool make_remedy(struct findings *findings, const json_t *policy, const struct loop_cure *cure,
                         const struct loops *loops, struct advice *item)
@@ -174,11 +179,16 @@ static bool make_remedy(struct findings *findings, const json_t *policy, const s
     document_list documents = policy_documents_list(edited);
     struct text change = { 0 };
     EACH (document, documents)
-        if (is_descheduler_configuration(*document))
+        if (cure->apply && is_descheduler_configuration(*document))
             edit_descheduler(*document, cure, loops, &change);
+        else if (!cure->apply && is_scheduler_configuration(*document))
+            pack_nodes(*document, loops, &change);
     bool is_made = change.len && policy_documents_write(edited, findings, &item->remedy);
     item->text = findings_text(findings, "%s%s", item->text, text_string(&change));
     item->drawback = cure->drawback;
+    const char *bundled = policy_documents_edited_bundled(edited);
+    item->how = findings_text(findings, "%s%s", cure->apply ? HOW_FOR_DESCHEDULER : HOW_FOR_SCHEDULER,
+        bundled ? " The file is built on a bundled policy; give your own with -p to keep its settings." : "");
     text_release(&change);
     vec_release(documents);
     json_decref(edited);
@@ -224,7 +234,6 @@ static void cure_loops(struct adviser *adviser, const json_t *policy, const stru
             .subject = loops->subject,
             .title = findings_text(findings, "End the descheduler's loop on %s", loops->subject),
             .text = fault,
-            .how = "Make the file the descheduler's policy, in its ConfigMap or its chart's values.",
             .value = value_of_risk(RISK_PRESENT, (double)loops->pods / (double)original_pods),
             .proof = { .command = "replay",
                        .flags = findings_text(findings, "--until %llds", (long long)(adviser->baseline->end / SECOND)) },
@@ -249,7 +258,7 @@ static bool trace_runs_descheduler(const struct trace *trace)
 static int check_loops(struct adviser *adviser)
 {
     struct findings *findings = adviser->findings;
-    json_t *policy = policy_documents_read(adviser->request->policy_name, adviser->request->err);
+    json_t *policy = documents_of_request(adviser->request);
     if (!policy)
         return -1;
     struct loops loops = loops_of(findings, adviser->baseline);

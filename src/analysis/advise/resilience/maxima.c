@@ -115,7 +115,8 @@ static void describe_fault(struct adviser *adviser, const struct catalog *catalo
 {
     struct findings *findings = adviser->findings;
     bool is_quota = autoscaled->obstacle && autoscaled->obstacle->reason.cause == CAUSE_RESOURCE_QUOTA;
-    observation->proof = (struct proof){ .command = "fit", .flags = findings_text(findings, "--scale-up %s", findings_shell_word(findings, observation->subject)) };
+    if (!autoscaled->workload->operated && autoscaled->workload->kind != KIND_REPLICA_SET)
+        observation->proof = (struct proof){ .command = "fit", .flags = findings_text(findings, "--restart %s", findings_shell_word(findings, autoscaled->name.text)) };
     observation->fault = findings_text(
         findings, "The HorizontalPodAutoscaler %s may ask for %s pods. In a replay only %s ran, because %s.",
         observation->subject, count_text((double)autoscaled->most).text,

@@ -107,15 +107,20 @@ static bool implies_default(const struct policy *policy)
     return policy->places_by_kube && !strstr(policy->resolved, "\"kind\":\"KubeSchedulerConfiguration\"");
 }
 
+json_t *documents_of_request(const struct advice_request *request)
+{
+    json_t *documents = policy_documents_read(request->policy_name, request->err);
+    if (documents && implies_default(request->policy))
+        policy_documents_add_bundled(documents, "default");
+    return documents;
+}
+
 int search_policies(struct experiment *experiment, struct search *search)
 {
-    const struct advice_request *request = experiment->adviser->request;
-    json_t *documents = policy_documents_read(request->policy_name, request->err);
+    json_t *documents = documents_of_request(experiment->adviser->request);
     *search = (struct search){ .best = { .documents = documents, .rank = 1 } };
     if (!documents)
         return -1;
-    if (implies_default(request->policy))
-        policy_documents_add_bundled(documents, "default");
     search->has_no_document = !policy_documents_has(documents, is_scheduler_configuration) &&
                               !policy_documents_has(documents, is_volcano_configuration);
     int status = 0;

@@ -15,6 +15,9 @@ struct search {
     const char *refusal;  /* why the last candidate that could not be loaded was refused; or NULL */
 };
 
+/* The user's policy, with the default scheduler if it implies that.  NULL on failure, with the error set. */
+json_t *documents_of_request(const struct advice_request *request);
+
 /* Return 0, or -1 with the request's error set.  Release `best` in both cases. */
 int search_policies(struct experiment *experiment, struct search *search);
 
