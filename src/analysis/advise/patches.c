@@ -3,6 +3,7 @@
 #include "decode/decode.h"
 #include "format/yaml_writer.h"
 #include "input/objects/applying.h"
+#include "input/objects/stored_template.h"
 
 json_t *patch_of(enum kind kind, const char *namespace, const char *name)
 {
@@ -13,6 +14,13 @@ json_t *patch_of(enum kind kind, const char *namespace, const char *name)
                      PATCH_ANNOTATION, "true");
 }
 
+json_t *patch_to_restart(enum kind kind, const char *namespace, const char *name)
+{
+    json_t *patch = patch_of(kind, namespace, name);
+    patch_set(patch, "spec.template.metadata.annotations", json_pack("{ss}", RESTARTED_AT, "now"));
+    return patch;
+}
+
 void patch_restate(json_t *patch, const struct catalog *catalog, const struct object *object)
 {
     json_t *body = json_loads(catalog_text(catalog, object->body), 0, NULL);
@@ -20,7 +28,8 @@ void patch_restate(json_t *patch, const struct catalog *catalog, const struct ob
     json_decref(body);
     EACH (label, *object->labels)
         json_object_set_new(member_or_create(json_object_get(patch, "metadata"), "labels", json_object),
-                            catalog_text(catalog, label->key), json_string(catalog_text(catalog, label->value)));
+                            catalog_text(catalog, label->key),
+                            json_string(catalog_text(catalog, label->value)));
 }
 
 void patch_set(json_t *patch, const char *path, json_t *value)
