@@ -60,14 +60,15 @@ bool proposal_may_gain_by_placement(const struct proposal *proposal)
 
 const char *proposal_scarce_resource(const struct proposal *proposal)
 {
-    EACH (result, proposal->evidence->results)
+    const struct metric *fullest = NULL;
+    EACH (result, proposal->evidence->results) {
         EACH (total, result->metrics.causes)
             if (BIT(total->reason.cause) & CAUSES_OF_ROOM && total->reason.detail)
                 return total->reason.detail;
-    const struct metric *fullest = NULL;
-    EACH (metric, proposal->evidence->results.at[0].metrics.summary)
-        if (starts_with(metric->name, UTILISATION) && (!fullest || metric->value > fullest->value))
-            fullest = metric;
+        EACH (metric, result->metrics.summary)
+            if (starts_with(metric->name, UTILISATION) && (!fullest || metric->value > fullest->value))
+                fullest = metric;
+    }
     return fullest ? fullest->name + strlen(UTILISATION) : NULL;
 }
 
