@@ -10,11 +10,13 @@
 #define SCALE_LOAD_FLAG { "scale-load", 0, "FACTOR", "multiply the number of pods and jobs by this factor" }
 #define ADD_NODES_FLAG  { "add-nodes", 0, "N:NODES[@TIME]", "add N copies of NODES: a node name, a pool or a selector" }
 #define INSTANCE_TYPES_FLAG { "instance-types", 0, "FILE", "the types of node that the cloud offers, with their prices" }
-#define WHAT_IF_FLAGS \
+#define RESIZING_FLAGS \
     ADD_NODES_FLAG, \
     { "remove-nodes", 0, "[N:]NODES", "leave out these nodes, or the N that are easiest to empty" }, \
     { "replace-nodes", 0, "NODES:N:TYPE", "have N nodes of an instance type in place of these" }, \
-    { "requests", 0, "NS/NAME:cpu=Q", "change a workload's requests of cpu or memory" }, \
+    { "requests", 0, "NS/NAME:cpu=Q", "change a workload's requests of cpu or memory" }
+#define WHAT_IF_FLAGS \
+    RESIZING_FLAGS, \
     { "drain", 0, "[N:]NODES[@TIME]", "drain these nodes, or N of them" }, \
     { "upgrade", 0, "[N:]NODES[@TIME]", "replace these nodes in turn, as a managed node group does" }, \
     { "lose", 0, "[N:]NODES[@TIME]", "these nodes, or N of them, go silent, as in an outage" }, \

@@ -42,6 +42,7 @@ struct ledger {
     struct advice_trial input; /* the ledger's own trace, and its run without any change */
     struct standing before, now;
     pin_list pins;
+    struct map occupied;           /* the nodes that start with a pod that could move */
     VEC(struct ledger_pool) pools; /* the most costly first */
     size_t pools_as_recorded;      /* left out, because their nodes come and go in the input */
     VEC(const char *) requests;    /* values of --requests */

@@ -61,6 +61,7 @@ void ledger_release(struct ledger *ledger)
     vec_release(ledger->pins);
     vec_release(ledger->requests);
     map_release(&ledger->watched);
+    map_release(&ledger->occupied);
     map_release(&ledger->unsearched);
     map_release(&ledger->replayed_before);
     standing_release(&ledger->before);

@@ -23,10 +23,10 @@ static int run_checks(struct adviser *adviser)
         const char *name;
         void (*run)(struct ledger *ledger);
     } checks[] = {
-        { "spare-nodes", check_spare_nodes },
-        { "pinned-nodes", check_pinned_nodes },
+        { "pools", check_spare_nodes },
+        { "pins", check_pinned_nodes },
         { "requests", check_oversized_requests },
-        { "instance-types", check_cheaper_types },
+        { "types", check_cheaper_types },
     };
     if (adviser->baseline->pods.len == 0) {
         findings_looked_at(adviser->findings,

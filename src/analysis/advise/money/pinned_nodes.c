@@ -154,8 +154,8 @@ static void advise_unpinning(struct money_item *item, struct ledger_pool *pool, 
     item->advice.other_subjects.at = others;
     item->advice.title =
         findings_text(findings, "Unpin and remove %s of the pool %s", nodes.text, pool->name);
-    text_format(&item->text, " The pool %s could do without %s that no drain or autoscaler may empty.",
-                pool->name, nodes.text);
+    text_format(&item->text, " The pool %s could do without %s  that %s pinned.", pool->name, nodes.text,
+                pool->change.count - earlier == 1 ? "is" : "are");
     EACH (owner, owners) {
         if (owner < owners.at + MOST_OWNERS_TOLD)
             tell_pin(&item->text, owner);

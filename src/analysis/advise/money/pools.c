@@ -134,6 +134,9 @@ void pools_find(struct ledger *ledger)
     EACH (step, ledger->input.trace->demand.steps)
         if (step_node(step) && (step->type == STEP_DROP || step->by_autoscaler))
             map_set(&passing, step->object->id, 1);
+    EACH (pod, ledger->input.run->pods)
+        if (pod->already_on_node && is_placed_work(ledger->input.run, pod))
+            map_set(&ledger->occupied, pod->node, 1);
     group_nodes(ledger);
     EACH (pool, ledger->pools) {
         bool changes = false;
@@ -169,10 +172,23 @@ static bool is_used(const struct ledger *ledger, const struct object *node)
     return map_get(&ledger->before.used_nodes, node->id) || map_get(&ledger->now.used_nodes, node->id);
 }
 
+/* The scheduler may choose other nodes after a change, so only the number matters. */
+static size_t count_unused(const struct ledger *ledger, const struct ledger_pool *pool)
+{
+    size_t used_before = 0;
+    size_t used_now = 0;
+    EACH (node, pool->nodes) {
+        used_before += (size_t)map_get(&ledger->before.used_nodes, (*node)->id);
+        used_now += (size_t)map_get(&ledger->now.used_nodes, (*node)->id);
+    }
+    return pool->nodes.len - MAX(used_before, used_now);
+}
+
 size_t pool_unused_nodes(const struct ledger *ledger, const struct ledger_pool *pool)
 {
+    size_t most = count_unused(ledger, pool);
     size_t count = 0;
-    while (count < pool->nodes.len && !is_used(ledger, pool->nodes.at[count]))
+    while (count < most && !map_get(&ledger->occupied, pool->nodes.at[count]->id))
         count++;
     return count;
 }
@@ -208,11 +224,9 @@ size_t pool_removable_nodes(const struct ledger *ledger, const struct ledger_poo
 
 bool pool_has_slack(const struct ledger *ledger, const struct ledger_pool *pool)
 {
-    size_t unused = 0;
-    EACH (node, pool->nodes)
-        unused += !is_used(ledger, *node);
+
     double left = (double)(pool->nodes.len - pool->change.count);
-    return unused > pool->change.count || (left > 0 && pool->is_autoscaled) ||
+    return count_unused(ledger, pool) > pool->change.count || (left > 0 && pool->is_autoscaled) ||
            (left > 2 && pool_fullness(&ledger->now, pool->name) < FULLEST_POOL);
 }
 

@@ -6,12 +6,12 @@
 
 #include "analysis/advise/money/accounts.h"
 
-/* Fill in the ledger's `pools` and `pools_as_recorded`. */
+/* Fill in the ledger's `pools`, `pools_as_recorded` and `occupied`. */
 void pools_find(struct ledger *ledger);
 
 bool pool_suits_pod(const struct ledger *ledger, const struct ledger_pool *pool, const struct shape *shape);
 
-/* The nodes that run only DaemonSet pods and static pods, with or without the accepted changes. */
+/* The nodes that start with only DaemonSet pods and static pods, less as many as later pods use. */
 size_t pool_unused_nodes(const struct ledger *ledger, const struct ledger_pool *pool);
 
 size_t pool_unpinned_nodes(const struct ledger *ledger, const struct ledger_pool *pool);

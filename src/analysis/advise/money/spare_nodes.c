@@ -48,7 +48,7 @@ static void consider_cron_jobs(struct claimants *claimants)
     decoder_release(&decoder);
 }
 
-/* A replay does not show a CronJob that is due after its first day, or a workload that is scaled to 0. */
+/* A replay does not show a suspended CronJob, or a workload that is scaled to 0. */
 static void tell_claimants(struct money_item *item, const struct ledger_pool *pool)
 {
     const struct trace *trace = item->ledger->input.trace;
@@ -107,6 +107,17 @@ static void tell_fault(struct money_item *item, const struct ledger_pool *pool)
     text_format(&item->text, " With %zu fewer, every pod still gets a node, and waits no longer.", count);
 }
 
+static void tell_empty_remainder(struct money_item *item, const struct ledger_pool *pool)
+{
+    bool is_empty = pool->change.count < pool->nodes.len && item->ledger->input.trace->starts_at_snapshot;
+    EACH (node, pool->nodes)
+        is_empty &= !map_get(&item->ledger->occupied, (*node)->id);
+    if (is_empty)
+        text_format(
+            &item->text,
+            " The rest of the pool is idle now too, so an autoscaler that scales it to 0 would save more.");
+}
+
 static void advise_removal(struct ledger *ledger, struct ledger_pool *pool)
 {
     struct money_item item = { ledger, .advice.subject = pool->name };
@@ -118,6 +129,7 @@ static void advise_removal(struct ledger *ledger, struct ledger_pool *pool)
     item_tell_saving(&item, NULL);
     if (pool->limit)
         text_format(&item.text, " Removing more would %s.", harm_text(pool->limit));
+    tell_empty_remainder(&item, pool);
     item_tell_moves(&item, pool, pool->change.count);
     tell_claimants(&item, pool);
     item_tell_drain(&item, pool, 0, pool->change.count);

@@ -49,13 +49,19 @@ static usec wait_for_room(const struct run *run, const struct run_pod *pod)
     return waited;
 }
 
+bool found_no_room(const struct run_pod *pod)
+{
+    return pod->scheduled == NEVER && !pod->already_on_node &&
+           (pod->outcome == OUTCOME_PENDING || pod->first_wait != NONE);
+}
+
 static void measure_pods(struct standing *standing, const struct run *run)
 {
     EACH (pod, run->pods) {
         if (is_placed_work(run, pod))
             map_set(&standing->used_nodes, pod->node, 1);
         standing->evictions += removal_is_eviction(pod->removal);
-        if (pod->scheduled == NEVER && !pod->already_on_node) {
+        if (found_no_room(pod)) {
             map_add(&standing->unplaced, workload_key_of(run, pod), 1);
             continue;
         }

@@ -76,6 +76,9 @@ static inline double pool_fullness(const struct standing *standing, const char *
 
 uint64_t workload_key_of(const struct run *run, const struct run_pod *pod);
 
+/* Whether the pod never got a node, other than because it was deleted before its turn. */
+bool found_no_room(const struct run_pod *pod);
+
 /* Whether the pod had a node, and is neither a DaemonSet's nor static. */
 bool is_placed_work(const struct run *run, const struct run_pod *pod);
 

@@ -37,8 +37,12 @@ static int lose_each(const struct stress *stress, const char *label, struct map 
     EACH (outage, survival.cases) {
         if (is_zone && outage->unrecovered)
             map_set(failed, hash_text(outage->lost), 1);
-        for (size_t i = 0; i < outage->unrecovered; i++)
-            map_set(failed, key_pair(outage->workloads.at[i].namespace, outage->workloads.at[i].name), 1);
+        for (size_t i = 0; i < outage->unrecovered; i++) {
+            const struct hit_workload *hit = &outage->workloads.at[i];
+            uint64_t key = key_pair(hit->namespace, hit->name);
+            int64_t missing = is_zone ? MAX(1, hit->ready_before - hit->ready_at_end) : 1;
+            map_set(failed, key, MAX(missing, map_get(failed, key)));
+        }
     }
     survival_release(&survival);
     policy_destroy(policy);
@@ -156,6 +160,16 @@ static bool scale_to_maximum(const struct object *autoscaler, struct step *step)
     return true;
 }
 
+/* A quota is easily raised, and would hide that the nodes are too few. */
+static void drop_quotas(struct demand *demand)
+{
+    size_t kept = 0;
+    EACH (step, demand->steps)
+        if ((step->type != STEP_PUT && step->type != STEP_DROP) || step->object->kind != KIND_RESOURCE_QUOTA)
+            demand->steps.at[kept++] = *step;
+    demand->steps.len = kept;
+}
+
 /* Once the run has settled, roll every Deployment out, or scale each to its maximum.  Return whether any
  * changes. */
 static bool change_deployments(const struct stress *stress, enum harm kind)
@@ -189,14 +203,15 @@ static int strain_deployments(const struct stress *stress, enum harm kind, struc
 {
     const struct advice_request *request = stress->adviser->request;
     if (!change_deployments(stress, kind))
-        return 0;
+ return 0;
+ if (kind == HARM_MAXIMA) drop_quotas(&stress->trace->demand);
     struct advice_trial trial = { .trace = stress->trace,
                                   .policy = remedy_load_policy(request, NULL, stress->trace) };
     int status = trial.policy ? trial_run(&trial, stress->adviser, NEVER) : -1;
     if (status == 0)
         EACH (pod, trial.run->pods)
-            if (pod->scheduled == NEVER && pod->created > stress->run->end)
-                map_set(failed, workload_key_of(trial.run, pod), 1);
+            if (found_no_room(pod) && pod->created > stress->run->end)
+                map_set(failed, workload_key_of(trial.run, pod), kind == HARM_MAXIMA ? map_get(failed, workload_key_of(trial.run, pod)) + 1 : 1);
     trial.trace = NULL;
     trial_release(&trial);
     return status;

@@ -135,14 +135,14 @@ static void describe_fault(struct upgrade *upgrade, struct observation *observat
                            const struct version *version, const struct refusals *refusals)
 {
     struct findings *findings = upgrade->adviser->findings;
-    const char *nodes =
-        findings_text(findings, "%s node%s", count_text((double)refusals->nodes).text, plural(refusals->nodes));
+    const char *nodes = findings_text(findings, "%s node%s", count_text((double)refusals->nodes).text,
+                                      plural(refusals->nodes));
     if (refusals->partner) {
-        observation->fault = findings_text(
-            findings,
-            "The budgets %s and %s cover the same pods. The Eviction API refuses such pods, so %s can never be "
-            "drained.",
-            observation->subject, refusals->partner, nodes);
+        observation->fault = findings_text(findings,
+                                           "The budgets %s and %s cover the same pods. The Eviction API "
+                                           "refuses such pods, so %s can never be "
+                                           "drained.",
+                                           observation->subject, refusals->partner, nodes);
         observation->hint = "Delete one budget, or narrow its selector.";
         return;
     }
@@ -161,7 +161,8 @@ static const char *cost_of(const struct upgrade *upgrade, const struct object *b
         if (recovery->namespace != budget->namespace || recovery->lowest_ready > 0 || !recovery->ready_before)
             continue;
         EACH (pod, run->pods) {
-            sym owner = pod->workload == NONE ? pod->name : run->trace->demand.workloads.at[pod->workload].name;
+            sym owner =
+                pod->workload == NONE ? pod->name : run->trace->demand.workloads.at[pod->workload].name;
             if (pod->namespace != budget->namespace || owner != recovery->name || !pod->shape ||
                 !selector_matches(&budget->pdb->selector, pod->shape->labels))
                 continue;
@@ -169,10 +170,11 @@ static const char *cost_of(const struct upgrade *upgrade, const struct object *b
             return recovery->recovered == NEVER
                        ? findings_text(upgrade->adviser->findings,
                                        "%s does not come back after its eviction.", name.text)
-                       : findings_text(upgrade->adviser->findings,
-                                       "%s has no ready pod for %s during the upgrade. A second replica would "
-                                       "avoid that, if the program can run twice.",
-                                       name.text, duration_text(recovery->time_short).text);
+                       : findings_text(
+                             upgrade->adviser->findings,
+                             "%s has no ready pod for %s during the upgrade. A second replica would "
+                             "avoid that, if the program can run twice.",
+                             name.text, duration_text(recovery->time_short).text);
         }
     }
     return NULL;
@@ -239,11 +241,10 @@ static int probe_budgets(struct adviser *adviser, const char *patch, struct surv
     if (status == 0)
         observe_budgets(&upgrade, patch, survey);
     if (status == 0 && !patch)
-        findings_looked_at(adviser->findings, "%s PodDisruptionBudget%s, in an upgrade of %s node%s",
-                           count_text((double)survey->observations.len).text,
-                           plural((int64_t)survey->observations.len),
-                           count_text((double)upgrade.figures->nodes.len).text,
-                           plural((int64_t)upgrade.figures->nodes.len));
+        findings_looked_at(
+            adviser->findings, "%s PodDisruptionBudget%s, in an upgrade of %s node%s",
+            count_text((double)survey->observations.len).text, plural((int64_t)survey->observations.len),
+            count_text((double)upgrade.figures->nodes.len).text, plural((int64_t)upgrade.figures->nodes.len));
     if (obstacle && !patch && upgrade.refusals.count == 0)
         findings_gap(adviser->findings, GAP_NO_REMEDY, NULL,
                      "An upgrade of every node does not finish, because %s. `podsim replay %s` shows more.",

@@ -9,7 +9,8 @@ static struct policy *load_policy(void *context, struct trace *trace, const char
 {
     const struct change_trial *trial = context;
     const struct advice_request *request = trial->request;
-    if (trace != trial->replay.trace && same(spec, request->policy_name) && request->prepare_trace(request->context, trace))
+    if (trace != trial->replay.trace && same(spec, request->policy_name) &&
+        request->prepare_trace(request->context, trace))
         return NULL;
     return request->load_policy(request->context, trace, spec);
 }
@@ -30,7 +31,7 @@ int change_trial_run(struct change_trial *trial, struct adviser *adviser, const 
     if (!trial->input || starting_point_find(&trial->start, &trial->setup, trial->input, NEVER) ||
         change_replay_build(&trial->replay, &trial->setup, trial->start.source, &trial->start.writes,
                             end_of_cron_jobs(&trial->start)) ||
- request->prepare_trace(request->context, trial->replay.trace))
+        request->prepare_trace(request->context, trial->replay.trace))
         return -1;
     trial->items = items_of_change(&trial->replay);
     if (change_replay_run(&trial->replay, &trial->setup, NEVER))

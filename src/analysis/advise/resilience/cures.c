@@ -38,8 +38,8 @@ void observation_add_rollout(struct observation *observation, struct findings *f
         return;
     cure.patch = json_deep_copy(cure.patch);
     patch_set(cure.patch, "spec.strategy.rollingUpdate.maxUnavailable", json_integer(1));
-    cure.change = findings_text(findings, "%s. It also sets maxUnavailable to 1, so that the rollout has room",
-                                cure.change);
+    cure.change = findings_text(
+        findings, "%s. It also sets maxUnavailable to 1, so that the rollout has room", cure.change);
     cure.drawback = findings_text(findings, "%s Rollouts run with one pod fewer.", cure.drawback);
     observation_add_cure(observation, cure);
 }
@@ -51,9 +51,9 @@ json_t *observation_patch(struct observation *observation, struct findings *find
         return patch_of(write->kind, catalog_text(catalog, write->namespace),
                         catalog_text(catalog, write->name));
     observation->hint =
-        write ? findings_text(findings, "It belongs to the %s %s, whose operator would undo a patch; change that.",
-                              catalog_text(catalog, write->owner_kind),
-                              catalog_text(catalog, write->owner_name))
+        write ? findings_text(
+                    findings, "It belongs to the %s %s, whose operator would undo a patch; change that.",
+                    catalog_text(catalog, write->owner_kind), catalog_text(catalog, write->owner_name))
               : "podsim can try a patch only on a Deployment or a StatefulSet that is in the input.";
     return NULL;
 }
@@ -100,7 +100,8 @@ static int try_cures(struct search *search, struct patient *patients, size_t cou
     EACH (observation, search->latest.observations)
         map_set_pointer(&observed, key_of(observation), observation);
     for (struct patient *patient = patients; patient < patients + count; patient++) {
-        const struct observation *after = patient->cure ? map_pointer(&observed, key_of(patient->before)) : NULL;
+        const struct observation *after =
+            patient->cure ? map_pointer(&observed, key_of(patient->before)) : NULL;
         patient->is_cured = after && !after->is_faulty && after->waiting <= patient->before->waiting;
         patient->after = after ? *after : (struct observation){ 0 };
         failures += patient->cure && !patient->is_cured;
@@ -146,11 +147,11 @@ static void add_effects(const struct search *search, const struct patient *worst
 {
     struct findings *findings = search->adviser->findings;
     const struct effect *whole = &search->latest.whole;
-    item->effects[0] = (struct effect){ findings_text(findings, "%s%s%s", search->probe->measure,
-                                                      has_others ? ", for " : "",
-                                                      has_others ? worst->before->subject : ""),
-                                        measure_text(findings, worst->before->count, worst->before->of),
-                                        measure_text(findings, worst->after.count, worst->after.of) };
+    item->effects[0] =
+        (struct effect){ findings_text(findings, "%s%s%s", search->probe->measure, has_others ? ", for " : "",
+                                       has_others ? worst->before->subject : ""),
+                         measure_text(findings, worst->before->count, worst->before->of),
+                         measure_text(findings, worst->after.count, worst->after.of) };
     if (whole->measure && !same(whole->after, search->first.whole.after))
         item->effects[1] = (struct effect){ whole->measure, search->first.whole.after, whole->after };
 }
@@ -183,8 +184,9 @@ static struct advice item_of(const struct search *search, const struct patient *
         .remedy.patch = search->patch,
         .proof = worst->before->proof,
     };
-    const char *subject = count == 1 ? worst->before->subject
-                                     : findings_text(findings, "%s %s", count_text((double)count).text, probe->noun);
+    const char *subject = count == 1
+                              ? worst->before->subject
+                              : findings_text(findings, "%s %s", count_text((double)count).text, probe->noun);
     struct text text = { 0 };
     text_format(&text, "%s The patch %s.", worst->before->fault, worst->cure->change);
     if (count > 1) {

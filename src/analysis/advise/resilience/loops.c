@@ -8,11 +8,11 @@
 enum { EVICTIONS_OF_A_LOOP = 3, THRESHOLD_STEP = 10 };
 
 struct loops {
-    int64_t evictions;         /* in the whole run, by any descheduler */
-    int64_t pods, longest;     /* that loop, and the evictions of the worst */
-    int64_t unplaced;          /* at the end */
-    const char *subject;       /* the worst pod's workload */
-    const char *cause;         /* the plugin that evicts it */
+    int64_t evictions;            /* in the whole run, by any descheduler */
+    int64_t pods, longest;        /* that loop, and the evictions of the worst */
+    int64_t unplaced;             /* at the end */
+    const char *subject;          /* the worst pod's workload */
+    const char *cause;            /* the plugin that evicts it */
     json_t *plugins, *namespaces; /* of all the loops, as sets */
 };
 
@@ -36,7 +36,8 @@ static struct loops loops_of(struct findings *findings, const struct run *run)
     EACH (pod, run->pods)
         loops.unplaced += pod->outcome == OUTCOME_PENDING && pod->created < run->end - MINUTE;
     if (worst) {
-        sym name = worst->workload == NONE ? worst->name : run->trace->demand.workloads.at[worst->workload].name;
+        sym name =
+            worst->workload == NONE ? worst->name : run->trace->demand.workloads.at[worst->workload].name;
         loops.subject =
             findings_text(findings, "%s", catalog_full_name(run->catalog, worst->namespace, name).text);
         loops.cause = findings_text(findings, "%s", run_eviction_cause(worst));
@@ -97,9 +98,9 @@ static void raise_thresholds(const struct edit *edit)
 static void exclude_namespaces(const struct edit *edit)
 {
     bool by_utilization = is_one_of(edit->plugin, "LowNodeUtilization HighNodeUtilization LowNodeLoad");
-    json_t *excluded = member_made_at(args_of(edit->profile, edit->plugin),
-                                      by_utilization ? "evictableNamespaces.exclude" : "namespaces.exclude",
-                                      json_array);
+    json_t *excluded =
+        member_made_at(args_of(edit->profile, edit->plugin),
+                       by_utilization ? "evictableNamespaces.exclude" : "namespaces.exclude", json_array);
     json_t *namespaces = edit->loops->namespaces;
     text_format(edit->change, " The change makes %s leave out the namespace%s", edit->plugin,
                 plural((int64_t)json_object_size(namespaces)));
@@ -195,14 +196,15 @@ static bool is_confirmed(struct adviser *adviser, const struct loops *before, st
     if (works) {
         struct loops after = loops_of(findings, trial.run);
         works = after.pods == 0 && after.unplaced <= before->unplaced;
-        item->effects[0] = (struct effect){ "pods in a loop",
-                                            findings_text(findings, "%s", count_text((double)before->pods).text),
-                                            findings_text(findings, "%s", count_text((double)after.pods).text) };
-        item->effects[1] = (struct effect){
-            findings_text(findings, "evictions in %s", duration_text(adviser->baseline->end).text),
-            findings_text(findings, "%s", count_text((double)before->evictions).text),
-            findings_text(findings, "%s", count_text((double)after.evictions).text)
-        };
+        item->effects[0] =
+            (struct effect){ "pods in a loop",
+                             findings_text(findings, "%s", count_text((double)before->pods).text),
+                             findings_text(findings, "%s", count_text((double)after.pods).text) };
+        item->effects[1] =
+            (struct effect){ findings_text(findings, "evictions in %s",
+                                           duration_text(adviser->baseline->end).text),
+                             findings_text(findings, "%s", count_text((double)before->evictions).text),
+                             findings_text(findings, "%s", count_text((double)after.evictions).text) };
         loops_release(&after);
     }
     trial_release(&trial);
@@ -213,7 +215,8 @@ static void cure_loops(struct adviser *adviser, const json_t *policy, const stru
 {
     struct findings *findings = adviser->findings;
     const char *fault = findings_text(
-        findings, "The descheduler's %s evicts a pod of %s %s times in %s, and each replacement is evicted in turn.",
+        findings,
+        "The descheduler's %s evicts a pod of %s %s times in %s, and each replacement is evicted in turn.",
         loops->cause, loops->subject, count_text((double)loops->longest).text,
         duration_text(adviser->baseline->end).text);
     int64_t original_pods = 0;
@@ -227,7 +230,8 @@ static void cure_loops(struct adviser *adviser, const json_t *policy, const stru
             .how = "Make the file the descheduler's policy, in its ConfigMap or its chart's values.",
             .value = value_of_risk(RISK_PRESENT, (double)loops->pods / (double)original_pods),
             .proof = { .command = "replay",
-                       .flags = findings_text(findings, "--until %llds", (long long)(adviser->baseline->end / SECOND)) },
+                       .flags = findings_text(findings, "--until %llds",
+                                              (long long)(adviser->baseline->end / SECOND)) },
         };
         if (make_remedy(findings, policy, &cures[i], loops, &item) && is_confirmed(adviser, loops, &item)) {
             findings_advise(findings, item);
@@ -260,8 +264,9 @@ static int check_loops(struct adviser *adviser)
     else
         findings_looked_at(findings, "nothing: the policy has no descheduler");
     if (!has_descheduler && trace_runs_descheduler(adviser->request->trace))
-        findings_gap(findings, GAP_CANNOT_TELL, NULL,
-                     "The cluster runs a descheduler, which may evict pods in a loop. Give its policy with -p.");
+        findings_gap(
+            findings, GAP_CANNOT_TELL, NULL,
+            "The cluster runs a descheduler, which may evict pods in a loop. Give its policy with -p.");
     if (loops.pods)
         cure_loops(adviser, policy, &loops);
     loops_release(&loops);

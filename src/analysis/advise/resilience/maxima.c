@@ -40,9 +40,8 @@ static int64_t *use_at_maximum(const struct run *run, const struct object *quota
         quota_count(run->catalog, quota, pod->shape, 1, used);
         const struct workload *workload =
             pod->workload == NONE ? NULL : &run->trace->demand.workloads.at[pod->workload];
-        if (workload &&
-            same(catalog_full_name(run->catalog, workload->namespace, workload->name).text,
-                 autoscaled->name.text))
+        if (workload && same(catalog_full_name(run->catalog, workload->namespace, workload->name).text,
+                             autoscaled->name.text))
             own = pod->shape;
     }
     for (int64_t more = autoscaled->reachable; own && more < autoscaled->most; more++)
@@ -103,15 +102,18 @@ static void add_lower_maximum(struct observation *observation, struct findings *
     observation_add_cure(
         observation,
         (struct cure){ patch,
-                       findings_text(findings, "lowers maxReplicas to %lld, so that the autoscaler reports the "
-                                               "limit that it really has", (long long)autoscaled->reachable),
+                       findings_text(findings,
+                                     "lowers maxReplicas to %lld, so that the autoscaler reports the "
+                                     "limit that it really has",
+                                     (long long)autoscaled->reachable),
                        "It adds no room, and the autoscaler will not use room that you add later. If the "
                        "service needs its maximum, make room instead." });
 }
 
 /* `autoscaled` has its symbols in `catalog`, which is not that of the replay that scaled it. */
-static void describe_fault(struct adviser *adviser, const struct catalog *catalog, const struct change_replay *replay,
-                           const struct autoscaled *autoscaled, struct observation *observation)
+static void describe_fault(struct adviser *adviser, const struct catalog *catalog,
+                           const struct change_replay *replay, const struct autoscaled *autoscaled,
+                           struct observation *observation)
 {
     struct findings *findings = adviser->findings;
     const struct write *autoscaler = autoscaled->autoscaler;
@@ -133,15 +135,15 @@ static void describe_fault(struct adviser *adviser, const struct catalog *catalo
         add_lower_maximum(observation, findings, catalog, autoscaled);
 }
 
-static void observe_all(struct adviser *adviser, const struct catalog *catalog, const struct headroom *headroom, bool is_patched,
-                        struct survey *survey)
+static void observe_all(struct adviser *adviser, const struct catalog *catalog,
+                        const struct headroom *headroom, bool is_patched, struct survey *survey)
 {
     struct findings *findings = adviser->findings;
     EACH (autoscaled, headroom->autoscaled) {
         const struct write *autoscaler = autoscaled->autoscaler;
         struct observation observation = {
-            .subject = findings_text(findings, "%s",
-                                     catalog_full_name(catalog, autoscaler->namespace, autoscaler->name).text),
+            .subject = findings_text(
+                findings, "%s", catalog_full_name(catalog, autoscaler->namespace, autoscaler->name).text),
             .kind = KIND_HPA,
             .is_faulty = autoscaled->reachable < autoscaled->most,
             .count = autoscaled->reachable,
@@ -162,8 +164,8 @@ static int probe_maxima(struct adviser *adviser, const char *patch, struct surve
     EACH (version, trace->history.versions)
         if (version->object->kind == KIND_HPA &&
             map_pointer(&autoscalers, hpa_target_key(&trace->catalog, version->object)) == version)
-            json_array_append_new(mentions,
-                                  mention_of(&trace->catalog, version->object->namespace, version->object->name));
+            json_array_append_new(
+                mentions, mention_of(&trace->catalog, version->object->namespace, version->object->name));
     map_release(&autoscalers);
 
     struct change_trial trial = { 0 };
@@ -182,10 +184,11 @@ static int probe_maxima(struct adviser *adviser, const char *patch, struct surve
     else if (status == 0 && !patch)
         findings_looked_at(adviser->findings, "%s HorizontalPodAutoscaler%s at maxReplicas, one at a time%s",
                            count_text((double)tried).text, plural(tried),
-                           tried < count ? findings_text(adviser->findings,
-                                                         "; not the %s whose workload is absent or scaled to 0",
-                                                         count_text((double)(count - tried)).text)
-                                         : "");
+                           tried < count
+                               ? findings_text(adviser->findings,
+                                               "; not the %s whose workload is absent or scaled to 0",
+                                               count_text((double)(count - tried)).text)
+                               : "");
     if (status == 0 && !patch && headroom.untried)
         findings_gap(adviser->findings, GAP_CANNOT_TELL, NULL,
                      "The maxReplicas of %s autoscaler%s is invalid, or too large to try.",

@@ -57,13 +57,15 @@ static void add_cures(struct outages *outages, struct observation *observation, 
         return;
     const char *also = has_min_domains ? ", and removes minDomains" : "";
     const char *drawback = findings_text(
-        findings, "%s restarts its pods once. After an outage they stay unevenly spread until its next rollout.",
+        findings,
+        "%s restarts its pods once. After an outage they stay unevenly spread until its next rollout.",
         service->subject);
     observation_add_rollout(
         observation, findings,
         (struct cure){
             with_hard_rules(base, catalog, service->shape, json_pack("{ss}", "nodeTaintsPolicy", "Honor")),
-            findings_text(findings, "sets nodeTaintsPolicy to Honor, so that lost nodes do not count%s", also),
+            findings_text(findings, "sets nodeTaintsPolicy to Honor, so that lost nodes do not count%s",
+                          also),
             drawback });
     observation_add_rollout(
         observation, findings,
@@ -99,28 +101,29 @@ static void take_hit(struct outages *outages, const char *each, const struct out
     observation->is_faulty = true;
     observation->count = hit->ready_at_end;
     observation->share = (double)(hit->ready_before - hit->ready_at_end) / (double)outages->census.pods;
-    observation->proof = (struct proof){ .command = "survive", .flags = findings_text(findings, "--each %s", each) };
+    observation->proof =
+        (struct proof){ .command = "survive", .flags = findings_text(findings, "--each %s", each) };
     const char *end = hit->ready_at_end ? findings_text(findings, "stays at %s of its %s ready pods",
                                                         count_text(hit->ready_at_end).text,
                                                         count_text(hit->ready_before).text)
                                         : "stays down";
-    observation->fault = findings_text(findings, "If %s is lost, %s %s%s%s.", outage->lost, service->subject, end,
-                                       *hit->cause ? ": " : "", hit->cause);
+    observation->fault = findings_text(findings, "If %s is lost, %s %s%s%s.", outage->lost, service->subject,
+                                       end, *hit->cause ? ": " : "", hit->cause);
 }
 
 static int lose_each(struct outages *outages, const char *each)
 {
     const struct advice_request *request = outages->adviser->request;
     struct survival survival;
-    int status = survival_find(&(struct survival_request){ .trace = outages->trial.trace,
-                                                           .policy = outages->trial.policy,
-                                                           .each = each,
-                                                           .at = outages->census.time,
-                                                           .options = { .seed = request->seed,
-                                                                        .until = NEVER,
-                                                                        .progress = request->progress },
-                                                           .processes = request->threads },
-                               &survival, request->err);
+    int status = survival_find(
+        &(struct survival_request){
+            .trace = outages->trial.trace,
+            .policy = outages->trial.policy,
+            .each = each,
+            .at = outages->census.time,
+            .options = { .seed = request->seed, .until = NEVER, .progress = request->progress },
+            .processes = request->threads },
+        &survival, request->err);
     for (size_t i = 0; status == 0 && i < survival.cases.len; i++)
         EACH (hit, survival.cases.at[i].workloads)
             take_hit(outages, each, &survival.cases.at[i], hit);
@@ -205,15 +208,17 @@ static void conclude(struct outages *outages, const char *lost)
             add_cures(outages, observation, service);
     }
     if (!*lost)
-        findings_looked_at(findings, "nothing: no second zone, and no hard spread rule; `podsim survive` loses "
-                                     "each node");
+        findings_looked_at(findings,
+                           "nothing: no second zone, and no hard spread rule; `podsim survive` loses "
+                           "each node");
     else
         findings_looked_at(findings, "%s service%s, after the loss of %s%s",
                            count_text((double)outages->census.services.len).text,
                            plural((int64_t)outages->census.services.len), lost,
-                           outages->stateful ? "; a StatefulSet's member that waits for its node or volume is "
-                                               "no fault here"
-                                             : "");
+                           outages->stateful
+                               ? "; a StatefulSet's member that waits for its node or volume is "
+                                 "no fault here"
+                               : "");
 }
 
 static int probe_recovery(struct adviser *adviser, const char *patch, struct survey *survey)

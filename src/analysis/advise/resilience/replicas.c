@@ -54,11 +54,12 @@ static void add_cures(struct observation *observation, struct findings *findings
                   json_pack("{ss}", RESTARTED_AT, timestamp_text(trace->origin + trace->end).text));
     observation_add_rollout(
         observation, findings,
-        (struct cure){ patch,
-                       json_array_size(rules) ? "adds spread rules with ScheduleAnyway, which never keep a pod Pending"
-                                              : "restarts it, so that its own spread rules act again",
-                       findings_text(findings, "%s restarts its pods once, and they may keep more nodes in use.",
-                                     service->subject) });
+        (struct cure){
+            patch,
+            json_array_size(rules) ? "adds spread rules with ScheduleAnyway, which never keep a pod Pending"
+                                   : "restarts it, so that its own spread rules act again",
+            findings_text(findings, "%s restarts its pods once, and they may keep more nodes in use.",
+                          service->subject) });
     json_decref(rules);
     if (service->shape->pvcs.len)
         observation->hint = "Its volumes may hold it there.";
@@ -73,16 +74,17 @@ static struct observation observe(struct findings *findings, const struct census
         .subject = service->subject,
         .kind = service->workload->kind,
         .is_faulty = by_node || shares_zone(service),
-        .fault = findings_text(findings,
-                               "All %s ready pods of %s are %s %s, so its loss takes the whole service down.",
-                               count_text(service->ready).text, service->subject,
-                               by_node ? "on the node" : "in the zone", by_node ? service->node : service->zone),
+        .fault = findings_text(
+            findings, "All %s ready pods of %s are %s %s, so its loss takes the whole service down.",
+            count_text(service->ready).text, service->subject, by_node ? "on the node" : "in the zone",
+            by_node ? service->node : service->zone),
         .count = service->ready - (by_zone ? service->in_one_zone : service->on_one_node),
         .of = service->ready,
         .waiting = service->waiting,
         /* A node is lost far more often than a zone. */
         .share = (by_node ? 4.0 : 1.0) * service->ready / (double)MAX(census->pods, 1),
-        .proof = { .command = "survive", .flags = by_zone ? "--each zone --verbose" : "--each node --verbose" },
+        .proof = { .command = "survive",
+                   .flags = by_zone ? "--each zone --verbose" : "--each node --verbose" },
     };
 }
 

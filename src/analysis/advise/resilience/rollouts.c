@@ -30,24 +30,27 @@ static void describe_fault(struct adviser *adviser, const struct change_replay *
     struct obstacle_finder finder = { .replay = replay };
     struct obstacle *obstacle = obstacle_at(&finder, &item->run_pods, &item->gangs, item->stuck_at);
     const char *cause = obstacle_clause(adviser, obstacle);
-    bool autoscaler_may_help = node_autoscaler_is_missing(adviser) &&
-                               !(obstacle && obstacle->reason.cause == CAUSE_RESOURCE_QUOTA);
+    bool autoscaler_may_help =
+        node_autoscaler_is_missing(adviser) && !(obstacle && obstacle->reason.cause == CAUSE_RESOURCE_QUOTA);
     obstacle_destroy(obstacle);
     obstacle_finder_release(&finder);
 
     observation->proof = proof_by_fit(findings, restart_of(catalog, write->namespace, write->name));
     if (item->had_placed < item->pods) {
         observation->fault = findings_text(
-            findings, "%s already has a node for only %s of its %s pod%s, so no rollout of it can complete: %s.",
+            findings,
+            "%s already has a node for only %s of its %s pod%s, so no rollout of it can complete: %s.",
             observation->subject, count_text((double)item->had_placed).text,
             count_text((double)item->pods).text, plural(item->pods), cause);
         observation->is_in_doubt = autoscaler_may_help;
         observation->hint = autoscaler_may_help ? MISSING_AUTOSCALER : NULL;
         return;
     }
-    observation->fault = findings_text(
-        findings, "The next rollout of %s never completes. In a replay it had no room for the new pod that it needs before it stops an old one: %s.%s",
-        observation->subject, cause, autoscaler_may_help ? " " MISSING_AUTOSCALER : "");
+    observation->fault =
+        findings_text(findings,
+                      "The next rollout of %s never completes. In a replay it had no room for the new pod "
+                      "that it needs before it stops an old one: %s.%s",
+                      observation->subject, cause, autoscaler_may_help ? " " MISSING_AUTOSCALER : "");
     json_t *patch = observation_patch(observation, findings, catalog, write);
     if (!patch)
         return;
@@ -73,9 +76,9 @@ static struct observation observe(struct adviser *adviser, const struct change_r
         .share = (double)item->pods / (double)MAX(adviser->baseline->pods.len, 1),
     };
     if (is_patched)
-        observation.cost =
-            findings_text(findings, "During a rollout, %s falls to %s of %s available pods.", observation.subject,
-                          count_text((double)item->lowest_ready).text, count_text((double)item->pods).text);
+        observation.cost = findings_text(findings, "During a rollout, %s falls to %s of %s available pods.",
+                                         observation.subject, count_text((double)item->lowest_ready).text,
+                                         count_text((double)item->pods).text);
     else if (observation.is_faulty)
         describe_fault(adviser, replay, item, &observation);
     return observation;

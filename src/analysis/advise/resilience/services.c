@@ -106,7 +106,7 @@ struct counting {
     struct engine *engine;
     const struct cluster *cluster;
     struct map versions;
-    struct map index_of;           /* by workload */
+    struct map index_of;         /* by workload */
     struct map on_node, in_zone; /* by workload and place */
 };
 

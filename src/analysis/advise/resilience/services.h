@@ -53,6 +53,7 @@ uint64_t version_key(enum kind kind, sym namespace, sym name);
 
 /* Whether the input shows a node autoscaler that the policy lacks. */
 bool node_autoscaler_is_missing(const struct adviser *adviser);
-#define MISSING_AUTOSCALER "The cluster has a node autoscaler that might make room; add karpenter or autoscale to -p."
+#define MISSING_AUTOSCALER                                                                                   \
+    "The cluster has a node autoscaler that might make room; add karpenter or autoscale to -p."
 
 #endif
