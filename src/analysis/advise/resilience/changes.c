@@ -9,8 +9,7 @@ static struct policy *load_policy(void *context, struct trace *trace, const char
 {
     const struct change_trial *trial = context;
     const struct advice_request *request = trial->request;
-    if (trace != trial->replay.trace && same(spec, request->policy_name) &&
-        request->prepare_trace(request->context, trace))
+    if (trace != trial->replay.trace && same(spec, request->policy_name) && request->prepare_trace(request->context, trace))
         return NULL;
     return request->load_policy(request->context, trace, spec);
 }
@@ -31,7 +30,7 @@ int change_trial_run(struct change_trial *trial, struct adviser *adviser, const 
     if (!trial->input || starting_point_find(&trial->start, &trial->setup, trial->input, NEVER) ||
         change_replay_build(&trial->replay, &trial->setup, trial->start.source, &trial->start.writes,
                             end_of_cron_jobs(&trial->start)) ||
-        request->prepare_trace(request->context, trial->replay.trace))
+ request->prepare_trace(request->context, trial->replay.trace))
         return -1;
     trial->items = items_of_change(&trial->replay);
     if (change_replay_run(&trial->replay, &trial->setup, NEVER))
@@ -47,16 +46,6 @@ void change_trial_release(struct change_trial *trial)
     starting_point_release(&trial->start);
     trace_destroy(trial->input);
     *trial = (struct change_trial){ 0 };
-}
-
-struct proof proof_by_fit(struct findings *findings, json_t *manifest)
-{
-    json_object_del(manifest, "apiVersion");
-    char *text = json_dumps(manifest, JSON_COMPACT);
-    struct proof proof = { .command = "fit", .flags = "-f -", .input = findings_text(findings, "%s", text) };
-    free(text);
-    json_decref(manifest);
-    return proof;
 }
 
 const char *obstacle_clause(const struct adviser *adviser, const struct obstacle *obstacle)
