@@ -112,6 +112,7 @@ command_tests = \
 	%D%/cli/causes.test \
 	%D%/cli/cluster_autoscaler.test \
 	%D%/cli/advise.test \
+	%D%/cli/advise_money.test \
 	%D%/cli/answers.test \
 	%D%/cli/commands.test \
 	%D%/cli/compare.test \

@@ -52,8 +52,7 @@ static void list_autoscaled(struct measuring *measuring, bool in_change)
         const struct hpa_spec *spec = version->object->decoded;
         int64_t growth = MAX(0, spec->most - map_get(&replicas, index));
         if (spec->most < spec->least || growth > MOST_FITTED_PODS ||
-            (!in_change && !measuring->tries_all &&
-             (others == MOST_OTHER_AUTOSCALED || others_pods + growth > USUAL_FITTED_PODS))) {
+            (!in_change && !measuring->tries_all && (others == MOST_OTHER_AUTOSCALED || others_pods + growth > USUAL_FITTED_PODS))) {
             headroom->untried++;
             continue;
         }
@@ -273,9 +272,7 @@ static void choose_times(struct measuring *measuring)
 int headroom_measure(struct headroom *headroom, const struct replay_setup *setup, struct change_replay *first,
                      const fit_items *items, int64_t copies)
 {
-    struct measuring measuring = {
-        .headroom = headroom, .setup = setup, .first = first, .items = items, .tries_all = copies == 0
-    };
+    struct measuring measuring = { .headroom = headroom, .setup = setup, .first = first, .items = items, .tries_all = copies == 0 };
     *headroom = (struct headroom){ .copies = 1, .copy_size = copy_size_of(first->trace, items) };
     headroom->unbounded = headroom->copy_size > 0;
     decoder_init(&measuring.decoder, &first->trace->catalog, setup->err);

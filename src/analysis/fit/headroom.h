@@ -38,9 +38,8 @@ struct headroom {
     struct change_replay replays[2];
 };
 
-/* `items` are those of `first`, and none of them fails.  `copies` is how many are asked for, or 0 to count
- * none and to try every autoscaled workload.  Return 0, or -1 with the setup's error set.  Release the
- * headroom in both cases. */
+/* `items` are those of `first`, and none of them fails.  `copies` is how many are asked for, or 0 to count none and to try every autoscaled workload.  Return 0, or
+ * -1 with the setup's error set.  Release the headroom in both cases. */
 int headroom_measure(struct headroom *headroom, const struct replay_setup *setup, struct change_replay *first,
                      const fit_items *items, int64_t copies);
 void headroom_release(struct headroom *headroom);

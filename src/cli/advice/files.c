@@ -70,8 +70,7 @@ static void add_patch_command(struct text *script, json_t *patch)
 }
 
 /* `kubectl apply` would remove the fields that a patch leaves out, and `kubectl patch` takes one object. */
-static int add_command(void *script, const char *json, const char *implied_kind, size_t line,
-                       struct error *err)
+static int add_command(void *script, const char *json, const char *implied_kind, size_t line, struct error *err)
 {
     (void)implied_kind, (void)line, (void)err;
     json_t *manifest = json_loads(json, 0, NULL);
@@ -91,8 +90,8 @@ static const char *add_file(struct writer *writer, size_t number, const char *en
                             bool is_private)
 {
     const char *path = findings_text(writer->findings, "%s%zu%s", writer->prefix, number, ending);
-    vec_push(writer->files, (struct advice_file){
-                                path, findings_text(writer->findings, SIGNATURE "\n%s", text), is_private });
+    vec_push(writer->files,
+             (struct advice_file){ path, findings_text(writer->findings, SIGNATURE "\n%s", text), is_private });
     return path;
 }
 
@@ -146,12 +145,11 @@ static int refuse_policy_file(struct invocation *call, const char *path)
         is_policy |= !stat(strsep(&rest, ","), &input) && input.st_dev == output.st_dev &&
                      input.st_ino == output.st_ino;
     free(parts);
-    return is_policy
-               ? error_set(&call->err,
-                           "%s: -p names this file, so podsim will not overwrite it; give --write another "
-                           "folder",
-                           path)
-               : 0;
+    return is_policy ? error_set(&call->err,
+                                 "%s: -p names this file, so podsim will not overwrite it; give --write another "
+                                 "folder",
+                                 path)
+                     : 0;
 }
 
 static int save_files(struct writer *writer, const char *folder)
@@ -162,8 +160,7 @@ static int save_files(struct writer *writer, const char *folder)
         if (refuse_policy_file(call, file->path) || output_check_text(call, file->path, SIGNATURE))
             return -1;
     if (mkdir(folder, 0777) && errno != EEXIST)
-        return error_set(&call->err, "%s: cannot be made: %s; choose another folder", folder,
-                         strerror(errno));
+        return error_set(&call->err, "%s: cannot be made: %s; choose another folder", folder, strerror(errno));
     int status = 0;
     mode_t usual = umask(0);
     EACH (file, writer->files) {

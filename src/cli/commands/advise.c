@@ -47,8 +47,7 @@ static int read_request(struct invocation *call, struct advice_request *request)
 {
     struct batch_options batch;
     int64_t seed = 1;
-    if (check_outputs(call) || !goal_named(flag_text(call, "goal", NULL), &call->err) ||
-        batch_options_read(call, 1, &batch) || flag_integer(call, "seed", 0, INT64_MAX, &seed) ||
+    if (check_outputs(call) || !goal_named(flag_text(call, "goal", NULL), &call->err) || batch_options_read(call, 1, &batch) || flag_integer(call, "seed", 0, INT64_MAX, &seed) ||
         keep_piped_files(call, "policy") || keep_piped_files(call, "prices") ||
         keep_piped_files(call, "instance-types"))
         return -1;
@@ -60,7 +59,7 @@ static int read_request(struct invocation *call, struct advice_request *request)
                                         .prepare_trace = prepare_trace,
                                         .load_policy = load_policy,
                                         .context = call,
-                                        .describe_cause = describe_cause,
+.describe_cause = describe_cause,
                                         .err = &call->err };
     return 0;
 }

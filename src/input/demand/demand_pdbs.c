@@ -69,8 +69,7 @@ static const struct object *as_stated(struct trace *trace, const struct object *
 /* A manifest is an update only if it was made by patching the live object. */
 static bool has_live_status(const struct write *write)
 {
-    return write->source == SOURCE_SNAPSHOT ||
-           (write->source == SOURCE_MANIFEST && write->verb == VERB_UPDATE);
+    return write->source == SOURCE_SNAPSHOT || (write->source == SOURCE_MANIFEST && write->verb == VERB_UPDATE);
 }
 
 void demand_build_pdbs(struct trace *trace)

@@ -15,23 +15,22 @@ static json_t *item_json(const struct advice *item, const struct delivery *deliv
     json_t *effects = json_array();
     EACH (subject, item->other_subjects)
         json_array_append_new(subjects, json_text(*subject));
-    for (const struct effect *effect = item->effects;
-         effect < item->effects + MOST_EFFECTS && effect->measure; effect++)
-        json_array_append_new(effects,
-                              json_pack("{sososo}", "measure", json_text(effect->measure), "before",
-                                        json_text(effect->before), "after", json_text(effect->after)));
+    for (const struct effect *effect = item->effects; effect < item->effects + MOST_EFFECTS && effect->measure;
+         effect++)
+        json_array_append_new(effects, json_pack("{sososo}", "measure", json_text(effect->measure), "before",
+                                                 json_text(effect->before), "after", json_text(effect->after)));
     json_t *tree = json_pack("{sosossso}", "subject", json_text(item->subject), "subjects", subjects, "check",
                              item->check, "title", json_text(item->title));
-    json_object_update_new(
-        tree, json_pack("{sososososfso}", "text", json_text(item->text), "effects", effects, "worse",
-                        text_or_null(item->drawback), "how", text_or_null(item->how), "value", item->value,
-                        "saving_per_month",
-                        item->saving_per_month > 0 ? json_real(item->saving_per_month) : json_null()));
     json_object_update_new(tree,
-                           json_pack("{sososososo}", "policy", text_or_null(delivery->policy), "patch",
-                                     text_or_null(delivery->patch), "script", text_or_null(delivery->script),
-                                     "command_before", text_or_null(delivery->before), "command",
-                                     text_or_null(delivery->after)));
+                           json_pack("{sososososfso}", "text", json_text(item->text), "effects", effects, "worse",
+                                     text_or_null(item->drawback), "how", text_or_null(item->how), "value",
+                                     item->value, "saving_per_month",
+                                     item->saving_per_month > 0 ? json_real(item->saving_per_month) : json_null()));
+    json_object_update_new(tree, json_pack("{sososososo}", "policy", text_or_null(delivery->policy), "patch",
+                                           text_or_null(delivery->patch), "script",
+                                           text_or_null(delivery->script), "command_before",
+                                           text_or_null(delivery->before), "command",
+                                           text_or_null(delivery->after)));
     return tree;
 }
 

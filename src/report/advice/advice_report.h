@@ -29,7 +29,6 @@ struct advice_report {
 
 void print_advice(FILE *out, const struct advice_report *report);
 void print_advice_json(FILE *out, const struct advice_report *report);
-void write_advice_page(FILE *out, enum markup markup, const struct advice_report *report,
-                       const char *command);
+void write_advice_page(FILE *out, enum markup markup, const struct advice_report *report, const char *command);
 
 #endif

@@ -85,12 +85,10 @@ void describe_files(const struct advice_report *report, struct text *out)
         text_format(out, "--write DIR writes each change as a file to apply, and adds the command that "
                          "replays it.");
     else if (has_patch)
-        text_format(out,
-                    "N.sh patches the cluster of kubectl's current context. N.yaml is the same patch for "
-                    "podsim or Kustomize, and not for `kubectl apply`. If Helm or Git holds the object, "
-                    "make the change there.");
+        text_format(out, "N.sh patches the cluster of kubectl's current context. N.yaml is the same patch for "
+                         "podsim or Kustomize, and not for `kubectl apply`. If Helm or Git holds the object, "
+                         "make the change there.");
     if (report->stale_files)
         text_format(out, "%s%s also holds %s of earlier advice, which this list does not include.",
-                    out->len ? " " : "", report->folder,
-                    counted_text((double)report->stale_files, "file").text);
+                    out->len ? " " : "", report->folder, counted_text((double)report->stale_files, "file").text);
 }

@@ -2,9 +2,9 @@
 #ifndef REPORT_TEXT_CAPACITY_H
 #define REPORT_TEXT_CAPACITY_H
 
-#include "report/render/document.h"
 #include "report/render/format.h"
 #include "report/text/metric_lines.h"
+#include "report/render/document.h"
 
 /* Each prints nothing if the run has nothing of the kind. */
 void print_what_ifs(FILE *out, struct database *database, int64_t run_id);

@@ -24,6 +24,7 @@ struct ledger_pool {
     bool lacks_requests; /* most of its pods request nothing, so the room that they need is unknown */
     bool lifts_pins;     /* its change needs pinned pods to go */
     bool needs_requests; /* its change needs the ledger's `requests` */
+    bool lowers_unreached_maximum; /* a pod autoscaler whose maximum did not fit gets fewer pods still */
     struct pool_change change;
     enum harm limit;   /* what the latest search would have run into next */
     struct bill saved; /* by its changes, since an item last took this */

@@ -97,6 +97,9 @@ void item_tell_moves(struct money_item *item, const struct ledger_pool *pool, si
     if (without_requests > 0)
         text_format(&item->drawback, " No memory is set aside for %s without a request.",
                     counted(without_requests, "pod").text);
+    if (pool->lowers_unreached_maximum)
+        text_format(&item->drawback, " The nodes are already too few for the pod autoscalers' maxReplicas, "
+                                     "and would fall further short.");
     if (pool_fullness(&item->after, pool->name) > pool_fullness(&ledger->before, pool->name) + 0.005 &&
         !pool->is_autoscaled)
         text_format(&item->drawback,

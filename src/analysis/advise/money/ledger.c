@@ -1,6 +1,7 @@
 #include "analysis/advise/money/ledger.h"
 
 #include "analysis/advise/money/stress.h"
+#include "analysis/advise/resilience/services.h"
 #include "base/text.h"
 #include "whatif/node_removals.h"
 
@@ -149,7 +150,7 @@ static int replay_stress_before(struct ledger *ledger, enum harm kind, const str
 {
     struct map unknown = { 0 };
     EACH (slot, *failed)
-        if (slot->value && !map_get(&ledger->failed_before[kind], slot->key) &&
+        if (slot->value > map_get(&ledger->failed_before[kind], slot->key) &&
             map_add(&ledger->replayed_before, hash_mix(kind, kind == HARM_NODE_LOSS ? slot->key : 0), 1) == 1)
             map_set(&unknown, slot->key, 1);
     restore_demand(ledger, &ledger->original);
@@ -159,7 +160,20 @@ static int replay_stress_before(struct ledger *ledger, enum harm kind, const str
     return status;
 }
 
-static enum harm harm_under_stress(struct ledger *ledger, const struct run *run, unsigned stresses)
+/* Where an autoscaler that the policy lacks adds nodes, a maximum may be beyond the present ones by design.
+ * Falling further short of such a one is only a drawback. */
+static bool fails_stress(const struct ledger *ledger, enum harm kind, const struct map *failed)
+{
+    if (kind != HARM_MAXIMA || !node_autoscaler_is_missing(ledger->adviser))
+        return any_count_grows(&ledger->failed_before[kind], failed);
+    EACH (slot, *failed)
+        if (slot->value && !map_get(&ledger->failed_before[kind], slot->key))
+            return true;
+    return false;
+}
+
+static enum harm harm_under_stress(struct ledger *ledger, const struct run *run, unsigned stresses,
+                                   struct standing *after)
 {
     struct saved_demand changed = { 0 };
     enum harm harm = HARM_NONE;
@@ -172,8 +186,10 @@ static enum harm harm_under_stress(struct ledger *ledger, const struct run *run,
         restore_demand(ledger, &changed);
         if (stress_replay(&stress, kind, &failed) || replay_stress_before(ledger, kind, &failed))
             harm = HARM_NO_REPLAY;
-        else if (any_count_grows(&ledger->failed_before[kind], &failed))
+        else if (fails_stress(ledger, kind, &failed))
             harm = kind;
+        else if (kind == HARM_MAXIMA)
+            after->lowers_unreached_maximum = any_count_grows(&ledger->failed_before[kind], &failed);
         map_release(&failed);
     }
     saved_demand_release(&changed);
@@ -208,7 +224,7 @@ static enum harm try_change(struct ledger *ledger, const struct ledger_pool *poo
         harm = harm_of(ledger, after, minds_fullness(ledger, pool, change));
     }
     if (!harm && stresses && ledger->watched.count)
-        harm = harm_under_stress(ledger, trial.run, stresses);
+        harm = harm_under_stress(ledger, trial.run, stresses, after);
     trial_release(&trial);
     return harm;
 }
@@ -295,6 +311,7 @@ bool ledger_search(struct ledger *ledger, struct ledger_pool *pool, const char *
     }
     bill_add(&pool->saved, &saved, 1);
     pool->change = change_at(&search, step);
+    pool->lowers_unreached_maximum = search.after.lowers_unreached_maximum;
     standing_release(&ledger->now);
     ledger->now = search.after;
     return true;

@@ -23,10 +23,10 @@ static int run_checks(struct adviser *adviser)
         const char *name;
         void (*run)(struct ledger *ledger);
     } checks[] = {
-        { "pools", check_spare_nodes },
-        { "pins", check_pinned_nodes },
+        { "spare-nodes", check_spare_nodes },
+        { "pinned-nodes", check_pinned_nodes },
         { "requests", check_oversized_requests },
-        { "types", check_cheaper_types },
+        { "instance-types", check_cheaper_types },
     };
     if (adviser->baseline->pods.len == 0) {
         findings_looked_at(adviser->findings,

@@ -167,11 +167,10 @@ static void remove_unused_nodes(struct ledger *ledger, struct ledger_pool *pool)
     ledger_focus(ledger, pool);
     size_t count = MIN(pool_unused_nodes(ledger, pool), pool_unpinned_nodes(ledger, pool));
     if (count && !ledger_search(ledger, pool, NULL, 1, count, 0) && count == pool->nodes.len &&
-        pool->bill.gpus > 0 && pool->limit)
+        (pool->limit == HARM_MAXIMA || (pool->bill.gpus > 0 && pool->limit)))
         findings_gap(ledger->adviser->findings, GAP_NO_REMEDY, pool->name,
-                     "No pod runs on the GPU nodes of the pool %s, but removing one would %s. Keep that room "
-                     "on nodes without GPUs.",
-                     pool->name, harm_text(pool->limit));
+                     "No pod runs in the pool %s, but removing one of its nodes would %s.", pool->name,
+                     harm_text(pool->limit));
 }
 
 static void remove_used_nodes(struct ledger *ledger, struct ledger_pool *pool)

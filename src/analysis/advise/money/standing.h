@@ -48,6 +48,7 @@ struct standing {
     struct map sharing;        /* by workload: 1 if all its replicas end in one zone, and 2 if on one node */
     usec waited, longest_wait; /* for room or admission, among the pods that were placed */
     int64_t held, evictions;
+    bool lowers_unreached_maximum;      /* only the ledger sets this */
     double peak_usage[USAGE_RESOURCES]; /* of any node, in percent; 0 if unknown */
 };
 

@@ -203,15 +203,17 @@ static int strain_deployments(const struct stress *stress, enum harm kind, struc
 {
     const struct advice_request *request = stress->adviser->request;
     if (!change_deployments(stress, kind))
- return 0;
- if (kind == HARM_MAXIMA) drop_quotas(&stress->trace->demand);
+        return 0;
+    if (kind == HARM_MAXIMA)
+        drop_quotas(&stress->trace->demand);
     struct advice_trial trial = { .trace = stress->trace,
                                   .policy = remedy_load_policy(request, NULL, stress->trace) };
     int status = trial.policy ? trial_run(&trial, stress->adviser, NEVER) : -1;
     if (status == 0)
         EACH (pod, trial.run->pods)
             if (found_no_room(pod) && pod->created > stress->run->end)
-                map_set(failed, workload_key_of(trial.run, pod), kind == HARM_MAXIMA ? map_get(failed, workload_key_of(trial.run, pod)) + 1 : 1);
+                map_set(failed, workload_key_of(trial.run, pod),
+                        kind == HARM_MAXIMA ? map_get(failed, workload_key_of(trial.run, pod)) + 1 : 1);
     trial.trace = NULL;
     trial_release(&trial);
     return status;

@@ -13,8 +13,9 @@ struct stress {
     const struct map *watched;
 };
 
-/* `kind` is HARM_ZONE_LOSS or a later one.  Add to the set `failed` each zone and workload that ends short of
- * pods.  Return 0, or -1 with the request's error set. */
+/* `kind` is HARM_ZONE_LOSS or a later one.  Add to `failed` each zone and workload that ends short of pods.
+ * A workload's count is that of its missing pods for a zone or a maximum, and otherwise 1.  Return 0, or -1
+ * with the request's error set. */
 int stress_replay(const struct stress *stress, enum harm kind, struct map *failed);
 
 /* The last version of the HorizontalPodAutoscaler of each workload that has one, by hpa_workload_key. */

@@ -87,11 +87,10 @@ static void add_item(const struct experiment *experiment, const struct series *s
                       experiment_main_cause(experiment), count, count == 1 ? "" : "s", pool.nodes, pool.name,
                       100 * confirmed_gain(experiment, series, 0), experiment->fresh_seeds);
     advice.how = "Raise the size of the node pool. `podsim size` finds the number for a target of your own.";
-    advice.proof = (struct proof){
-        .command = "replay",
-        .flags = findings_text(findings, "--until %llds", (long long)(experiment->until / SECOND)),
-        .change = findings_text(findings, "--add-nodes '%s'", what_if_text(experiment, pool.name, count))
-    };
+    advice.proof = (struct proof){ .command = "replay", .flags = findings_text(findings, "--until %llds",
+                                                           (long long)(experiment->until / SECOND)),
+ .change = findings_text(findings, "--add-nodes '%s'",
+                                                           what_if_text(experiment, pool.name, count)) };
     findings_advise(findings, advice);
 }
 

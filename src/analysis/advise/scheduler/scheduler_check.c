@@ -99,10 +99,9 @@ static void add_item(const struct experiment *experiment, const struct candidate
     advice.drawback = keep_text(findings, &drawback);
     advice.how = keep_text(findings, &how);
     advice.remedy = best->remedy;
-    advice.proof =
-        (struct proof){ .command = "compare",
-                        .flags = findings_text(findings, "--seeds %zu --until %llds", experiment->fresh_seeds,
-                                               (long long)(experiment->until / SECOND)) };
+    advice.proof = (struct proof){ .command = "compare", .flags = findings_text(findings, "--seeds %zu --until %llds",
+                                                            experiment->fresh_seeds,
+                                                            (long long)(experiment->until / SECOND)) };
     findings_advise(findings, advice);
 }
 
