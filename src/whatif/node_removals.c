@@ -26,11 +26,15 @@ static int easiest_first(const void *left, const void *right, void *catalog)
     return order ? order : catalog_node_order(catalog, a->node->id, b->node->id);
 }
 
+/* Pods weigh what the input says, so that --requests does not change the order. */
 static candidate_list weigh_nodes(const struct trace *trace, const node_list *nodes)
 {
     candidate_list candidates = { 0 };
     struct map indices = { 0 };
+    struct map stated_shapes = { 0 };
     pin_list pins = node_pins_find(trace);
+    EACH (pod, trace->history.pods)
+        map_set_pointer(&stated_shapes, pod->task, pod->shape);
     EACH (node, *nodes) {
         map_set_index(&indices, (*node)->id, candidates.len);
         vec_push(candidates, (struct candidate){ .node = *node });
@@ -40,8 +44,9 @@ static candidate_list weigh_nodes(const struct trace *trace, const node_list *no
         if (index == NONE || task_follows_node(&trace->demand, task))
             continue;
         struct candidate *candidate = vec_address(candidates, index);
+        const struct shape *stated = map_pointer(&stated_shapes, (uint64_t)(task - trace->demand.tasks.at));
         candidate->reluctance = IS_FREE;
-        candidate->load += share_of_node(task->shape, candidate->node);
+        candidate->load += share_of_node(stated ? stated : task->shape, candidate->node);
     }
     EACH (pin, pins) {
         uint32_t index = map_index(&indices, pin->node);
@@ -49,6 +54,7 @@ static candidate_list weigh_nodes(const struct trace *trace, const node_list *no
             vec_address(candidates, index)->reluctance = IS_PINNED;
     }
     vec_release(pins);
+    map_release(&stated_shapes);
     map_release(&indices);
     return candidates;
 }

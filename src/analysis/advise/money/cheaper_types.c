@@ -195,7 +195,7 @@ static void advise_type(struct money_item *item, const struct ledger_pool *pool,
                 "waits no longer.",
                 nodes.text, pool->change.type, pool->nodes.len, pool->name);
     item_tell_saving(item, earlier.count ? "removing the pool's spare nodes" : NULL);
-    item_tell_moves(item, pool, pool->nodes.len);
+    item_count_moves(item, pool, pool->nodes.len);
     if (pinned.count)
         text_format(&item->drawback, " An annotation, a budget or a pod holds up the drain of %s.",
                     counted((double)pinned.count, "node").text);

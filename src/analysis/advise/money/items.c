@@ -65,47 +65,53 @@ void item_tell_saving(struct money_item *item, const char *beyond)
                 : " For the sum a month, give --prices a CSV file with the columns instance_type and price.");
 }
 
-void item_tell_moves(struct money_item *item, const struct ledger_pool *pool, size_t count)
+void item_count_moves(struct money_item *item, const struct ledger_pool *pool, size_t count)
 {
     const struct ledger *ledger = item->ledger;
     const struct run *run = ledger->input.run;
+    struct moves *moves = &item->moves;
     struct map nodes = pool_first_nodes(pool, count);
-    double moved = 0;
-    double of_jobs = 0;
-    double alone = 0;
-    double without_requests = 0;
     EACH (pod, run->pods) {
         if (!is_placed_work(run, pod) || !map_get(&nodes, pod->node) ||
             MIN(pod->stopping, pod->ended) < run->trace->end ||
             (pod->created > run->trace->end && pod->ended != NEVER))
             continue;
         bool is_of_job = pod->workload != NONE && run->trace->demand.workloads.at[pod->workload].batch;
-        moved++;
-        of_jobs += is_of_job;
-        alone += !is_of_job && map_get(&ledger->before.replicas, workload_key_of(run, pod)) == 1;
-        without_requests += !amount_of(pod->shape->spec->requests->needs, RESOURCE_MEMORY);
+        moves->pods++;
+        moves->of_jobs += is_of_job;
+        moves->alone += !is_of_job && map_get(&ledger->before.replicas, workload_key_of(run, pod)) == 1;
+        moves->without_requests += !amount_of(pod->shape->spec->requests->needs, RESOURCE_MEMORY);
     }
     map_release(&nodes);
-    if (moved > 0)
-        text_format(&item->drawback, " %s of %s must move.", counted(moved, "pod").text, pool->name);
-    if (alone > 0)
+    moves->lower_unreached_maximum |= pool->lowers_unreached_maximum;
+    double fullness = pool_fullness(&item->after, pool->name);
+    if (!pool->is_autoscaled && fullness > pool_fullness(&ledger->before, pool->name) + 0.005 &&
+        (!moves->fullest || fullness > pool_fullness(&item->after, moves->fullest)))
+        moves->fullest = pool->name;
+}
+
+static void tell_moves(struct money_item *item)
+{
+    const struct moves *moves = &item->moves;
+    if (moves->pods > 0)
+        text_format(&item->drawback, " %s must move.", counted(moves->pods, "pod").text);
+    if (moves->alone > 0)
         text_format(&item->drawback, " That interrupts %s with one replica.",
-                    counted(alone, "workload").text);
-    if (of_jobs > 0)
+                    counted(moves->alone, "workload").text);
+    if (moves->of_jobs > 0)
         text_format(&item->drawback, " It restarts %s of jobs, unless you wait for them.",
-                    counted(of_jobs, "pod").text);
-    if (without_requests > 0)
+                    counted(moves->of_jobs, "pod").text);
+    if (moves->without_requests > 0)
         text_format(&item->drawback, " No memory is set aside for %s without a request.",
-                    counted(without_requests, "pod").text);
-    if (pool->lowers_unreached_maximum)
+                    counted(moves->without_requests, "pod").text);
+    if (moves->fullest)
+        text_format(&item->drawback,
+                    " There is less room to grow: requests reach %.0f%% of the pool %s, up from %.0f%%.",
+                    100 * pool_fullness(&item->after, moves->fullest), moves->fullest,
+                    100 * pool_fullness(&item->ledger->before, moves->fullest));
+    if (moves->lower_unreached_maximum)
         text_format(&item->drawback, " The nodes are already too few for the pod autoscalers' maxReplicas, "
                                      "and would fall further short.");
-    if (pool_fullness(&item->after, pool->name) > pool_fullness(&ledger->before, pool->name) + 0.005 &&
-        !pool->is_autoscaled)
-        text_format(&item->drawback,
-                    " There is less room to grow: requests reach %.0f%% of %s, up from %.0f%%.",
-                    100 * pool_fullness(&item->after, pool->name), pool->name,
-                    100 * pool_fullness(&ledger->before, pool->name));
 }
 
 void item_tell_drain(struct money_item *item, const struct ledger_pool *pool, size_t from, size_t to)
@@ -191,6 +197,7 @@ void item_advise(struct money_item *item)
     struct findings *findings = item->ledger->adviser->findings;
     const struct bill *whole = &item->before;
     add_effects(item);
+    tell_moves(item);
     if (item->saved.per_month > 0 || item->saved.nodes > 0)
         tell_limits_of_input(item);
     item->advice.saving_per_month = fmax(0, item->saved.per_month);

@@ -5,6 +5,13 @@
 #include "analysis/advise/money/ledger.h"
 #include "base/text.h"
 
+/* What it takes to empty the nodes that an item removes. */
+struct moves {
+    double pods, of_jobs, alone, without_requests;
+    const char *fullest; /* of the pools that fill up; or NULL */
+    bool lower_unreached_maximum;
+};
+
 /* Start with the ledger, and zero the rest.  Each sentence starts with a space. */
 struct money_item {
     struct ledger *ledger;
@@ -12,6 +19,7 @@ struct money_item {
     struct text text, drawback, how;
     struct bill before, saved;
     struct standing after;
+    struct moves moves;
 };
 
 /* Replay the item's own command, as ledger_show does, and take the savings of the pools that it changes.
@@ -21,13 +29,13 @@ bool item_show(struct money_item *item, struct ledger_pool *pool);
 /* Say how much the item saves.  `beyond` names the item that it comes on top of, or is NULL. */
 void item_tell_saving(struct money_item *item, const char *beyond);
 
-/* Say which pods must move if the pool loses its first `count` nodes. */
-void item_tell_moves(struct money_item *item, const struct ledger_pool *pool, size_t count);
+/* Count the pods that must move if the pool loses its first `count` nodes. */
+void item_count_moves(struct money_item *item, const struct ledger_pool *pool, size_t count);
 
 /* Say how to remove the pool's nodes from `from` to before `to`. */
 void item_tell_drain(struct money_item *item, const struct ledger_pool *pool, size_t from, size_t to);
 
-/* Add the effects and what the input cannot show, advise the item, and release it. */
+/* Add the effects, the moves and what the input cannot show, advise the item, and release it. */
 void item_advise(struct money_item *item);
 
 /* "1 node" or "1,200 nodes". */

@@ -85,6 +85,20 @@ static void tell_cuts(struct money_item *item, const cut_list *cuts)
                                  findings_text(findings, "%s", quantity_text(resource, to[resource]).text) };
 }
 
+static usec span_of_usage(const struct trace_usage *usage, const struct workload *workload)
+{
+    usec first = NEVER;
+    usec last = INT64_MIN;
+    EACH (row, usage->rows) {
+        if (row->namespace != workload->namespace || row->workload != workload->name)
+            continue;
+        usec time = row->time - (row->dated ? usage->first_date : 0);
+        first = MIN(first, time);
+        last = MAX(last, time);
+    }
+    return first == NEVER ? 0 : last - first;
+}
+
 static void tell_risks(struct money_item *item, const cut_list *cuts)
 {
     const struct trace *trace = item->ledger->input.trace;
@@ -93,9 +107,9 @@ static void tell_risks(struct money_item *item, const cut_list *cuts)
     bool is_guaranteed = false;
     usec span = NEVER;
     EACH (cut, *cuts) {
-        const struct usage_series *series = usage_series_of(&trace->usage, cut->workload);
+
         const struct pod_spec *spec = cut->shape->spec;
-        span = MIN(span, vec_last(series->samples).time - series->samples.at[0].time);
+        span = MIN(span, span_of_usage(&trace->usage, cut->workload));
         cuts_memory |= cut->to[RESOURCE_MEMORY] > 0;
         is_autoscaled |= cut->is_autoscaled;
         is_guaranteed |= spec->limits[RESOURCE_CPU] &&
@@ -103,9 +117,8 @@ static void tell_risks(struct money_item *item, const cut_list *cuts)
                          spec->limits[RESOURCE_MEMORY] == amount_of(spec->requests->needs, RESOURCE_MEMORY);
     }
     text_format(&item->drawback,
-                " The usage shows %s%s. Above the new request, a pod on a busy node may be slowed%s.",
-                span > 0 ? "changes over only " : "a single level", span > 0 ? duration_text(span).text : "",
-                cuts_memory ? " or evicted" : "");
+                " The usage covers %s. Above the new request, a pod on a busy node may be slowed%s.",
+                span > 0 ? duration_text(span).text : "a single instant", cuts_memory ? " or evicted" : "");
     if (is_autoscaled)
         text_format(&item->drawback, " A pod autoscaler's target is a share of the request, so it will add "
                                      "replicas at a lower load than now, though not at the known peak.");
@@ -149,6 +162,8 @@ static void advise_cuts(struct money_item *item, const cut_list *cuts, const str
     if (!patches_all)
         text_format(&item->how, " Set the requests that --requests lists%s.",
                     item->advice.remedy.patch ? " and the patch lacks" : "");
+    if (item->saved.nodes > 0)
+        text_format(&item->how, " Let the pods roll out first.");
     EACH (pool, ledger->pools) {
         size_t before = earlier[pool - ledger->pools.at].count;
         if (!pool->needs_requests)
@@ -156,8 +171,8 @@ static void advise_cuts(struct money_item *item, const cut_list *cuts, const str
         builds_on_others |= before > 0;
         text_format(&item->text, " The pool %s can then do with %s.", pool->name,
                     counted((double)(pool->nodes.len - pool->change.count), "node").text);
-        text_format(&item->how, " Let the pods roll out first.");
-        item_tell_moves(item, pool, pool->change.count);
+
+        item_count_moves(item, pool, pool->change.count);
         item_tell_drain(item, pool, before, pool->change.count);
     }
     if (item->saved.nodes > 0 || item->saved.per_month > 0)

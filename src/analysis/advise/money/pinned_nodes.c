@@ -167,7 +167,7 @@ static void advise_unpinning(struct money_item *item, struct ledger_pool *pool, 
     text_format(&item->text, " Without those nodes, every pod still gets a node, and waits no longer.");
     item_tell_saving(item, earlier ? "removing the pool's other spare nodes" : NULL);
     tell_risks(item, &owners);
-    item_tell_moves(item, pool, pool->change.count);
+    item_count_moves(item, pool, pool->change.count);
     add_remedy(item, &owners);
     item_tell_drain(item, pool, earlier, pool->change.count);
     item_advise(item);

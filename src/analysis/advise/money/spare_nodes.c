@@ -130,7 +130,7 @@ static void advise_removal(struct ledger *ledger, struct ledger_pool *pool)
     if (pool->limit)
         text_format(&item.text, " Removing more would %s.", harm_text(pool->limit));
     tell_empty_remainder(&item, pool);
-    item_tell_moves(&item, pool, pool->change.count);
+    item_count_moves(&item, pool, pool->change.count);
     tell_claimants(&item, pool);
     item_tell_drain(&item, pool, 0, pool->change.count);
     if (node_is_of_karpenter(&ledger->input.trace->catalog, pool->nodes.at[0]))
