@@ -9,9 +9,9 @@
 #include "report/advice/advice_report.h"
 
 /* Call this before the work starts, so that a mistake costs no time. */
-int check_advice_folder(struct invocation *call, const char *folder);
+int make_advice_folder(struct invocation *call, const char *folder);
 
-/* Make the folder, write the files, and put their paths into the deliveries.  If any file is in the way, none
+/* Write the files, and put their paths into the deliveries.  If any file is in the way, none
  * is written.  Set *stale to the number of files of earlier advice that remain. */
 int write_advice_files(struct invocation *call, const char *folder, struct findings *findings,
                        struct delivery *deliveries, size_t *stale);

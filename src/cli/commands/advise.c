@@ -38,7 +38,7 @@ static int check_outputs(struct invocation *call)
         return error_set(&call->err,
                          "--format is \"%s\"; write text, markdown or json, or --html FILE for a page",
                          format_of(call));
-    if (flag_given(call, "write") && check_advice_folder(call, flag_text(call, "write", "")))
+    if (flag_given(call, "write") && make_advice_folder(call, flag_text(call, "write", "")))
         return -1;
     return check_report_flags(call);
 }
@@ -47,7 +47,8 @@ static int read_request(struct invocation *call, struct advice_request *request)
 {
     struct batch_options batch;
     int64_t seed = 1;
-    if (check_outputs(call) || !goal_named(flag_text(call, "goal", NULL), &call->err) || batch_options_read(call, 1, &batch) || flag_integer(call, "seed", 0, INT64_MAX, &seed) ||
+    if (check_outputs(call) || !goal_named(flag_text(call, "goal", NULL), &call->err) ||
+        batch_options_read(call, 1, &batch) || flag_integer(call, "seed", 0, INT64_MAX, &seed) ||
         keep_piped_files(call, "policy") || keep_piped_files(call, "prices") ||
         keep_piped_files(call, "instance-types"))
         return -1;
@@ -59,7 +60,7 @@ static int read_request(struct invocation *call, struct advice_request *request)
                                         .prepare_trace = prepare_trace,
                                         .load_policy = load_policy,
                                         .context = call,
-.describe_cause = describe_cause,
+                                        .describe_cause = describe_cause,
                                         .err = &call->err };
     return 0;
 }

@@ -37,14 +37,16 @@ static void print_item(FILE *out, size_t number, const struct advice *item, cons
 }
 
 /* The gaps of one check follow one another, the worst first.  Return the index after them. */
-static size_t print_gaps_of_check(FILE *out, const struct advice_report *report, enum gap_kind kind, size_t first)
+static size_t print_gaps_of_check(FILE *out, const struct advice_report *report, enum gap_kind kind,
+                                  size_t first)
 {
     const struct findings *findings = report->findings;
     struct text names = { 0 };
     size_t shown = 0;
     size_t hidden = 0;
     size_t index = first;
-    for (; index < findings->gaps.len && same(findings->gaps.at[index].check, findings->gaps.at[first].check); index++) {
+    for (; index < findings->gaps.len && same(findings->gaps.at[index].check, findings->gaps.at[first].check);
+         index++) {
         const struct gap *gap = &findings->gaps.at[index];
         if (gap->kind != kind)
             continue;
@@ -84,7 +86,7 @@ void print_advice(FILE *out, const struct advice_report *report)
     fputs(findings->gaps.len ? "\n" : "", out);
 
     EACH (line, findings->looked_at)
-        print_labelled(out, line == findings->looked_at.at ? "Looked at" : "", "%-10s %s", line->check,
+        print_labelled(out, line == findings->looked_at.at ? "Looked at" : "", "%-15s %s", line->check,
                        line->text);
     print_labelled(out, "Replays", "%s, under the policy %s", count_text((double)findings->replays).text,
                    report->policy);

@@ -8,11 +8,11 @@
 enum { EVICTIONS_OF_A_LOOP = 3, THRESHOLD_STEP = 10 };
 
 struct loops {
-    int64_t evictions;         /* in the whole run, by any descheduler */
-    int64_t pods, longest;     /* that loop, and the evictions of the worst */
-    int64_t unplaced;          /* at the end */
-    const char *subject;       /* the worst pod's workload */
-    const char *cause;         /* the plugin that evicts it */
+    int64_t evictions;            /* in the whole run, by any descheduler */
+    int64_t pods, longest;        /* that loop, and the evictions of the worst */
+    int64_t unplaced;             /* at the end */
+    const char *subject;          /* the worst pod's workload */
+    const char *cause;            /* the plugin that evicts it */
     json_t *plugins, *namespaces; /* of all the loops, as sets */
 };
 
@@ -36,7 +36,8 @@ static struct loops loops_of(struct findings *findings, const struct run *run)
     EACH (pod, run->pods)
         loops.unplaced += pod->outcome == OUTCOME_PENDING && pod->created < run->end - MINUTE;
     if (worst) {
-        sym name = worst->workload == NONE ? worst->name : run->trace->demand.workloads.at[worst->workload].name;
+        sym name =
+            worst->workload == NONE ? worst->name : run->trace->demand.workloads.at[worst->workload].name;
         loops.subject =
             findings_text(findings, "%s", catalog_full_name(run->catalog, worst->namespace, name).text);
         loops.cause = findings_text(findings, "%s", run_eviction_cause(worst));
@@ -91,9 +92,9 @@ static void raise_thresholds(const struct edit *edit)
 static void exclude_namespaces(const struct edit *edit)
 {
     bool by_utilization = is_one_of(edit->plugin, "LowNodeUtilization HighNodeUtilization LowNodeLoad");
-    json_t *excluded = member_made_at(plugin_args_made(edit->profile, edit->plugin),
-                                      by_utilization ? "evictableNamespaces.exclude" : "namespaces.exclude",
-                                      json_array);
+    json_t *excluded =
+        member_made_at(plugin_args_made(edit->profile, edit->plugin),
+                       by_utilization ? "evictableNamespaces.exclude" : "namespaces.exclude", json_array);
     json_t *namespaces = edit->loops->namespaces;
     text_format(edit->change, " The change makes %s leave out the namespace%s", edit->plugin,
                 plural((int64_t)json_object_size(namespaces)));
@@ -164,7 +165,8 @@ static void edit_descheduler(const json_t *document, const struct loop_cure *cur
 /* These plugins empty nodes, which a scheduler that prefers empty nodes fills again. */
 static void pack_nodes(json_t *configuration, const struct loops *loops, struct text *change)
 {
-    if (!json_object_get(loops->plugins, "HighNodeUtilization") && !json_object_get(loops->plugins, "CustomPriority"))
+    if (!json_object_get(loops->plugins, "HighNodeUtilization") &&
+        !json_object_get(loops->plugins, "CustomPriority"))
         return;
     for (size_t i = 0; i < profile_count(configuration); i++)
         profile_pack(profile_made(configuration, i));
@@ -187,7 +189,8 @@ static bool make_remedy(struct findings *findings, const json_t *policy, const s
     item->text = findings_text(findings, "%s%s", item->text, text_string(&change));
     item->drawback = cure->drawback;
     const char *bundled = policy_documents_edited_bundled(edited);
-    item->how = findings_text(findings, "%s%s", cure->apply ? HOW_FOR_DESCHEDULER : HOW_FOR_SCHEDULER,
+    item->how = findings_text(
+        findings, "%s%s", cure->apply ? HOW_FOR_DESCHEDULER : HOW_FOR_SCHEDULER,
         bundled ? " The file is built on a bundled policy; give your own with -p to keep its settings." : "");
     text_release(&change);
     vec_release(documents);
@@ -205,14 +208,15 @@ static bool is_confirmed(struct adviser *adviser, const struct loops *before, st
     if (works) {
         struct loops after = loops_of(findings, trial.run);
         works = after.pods == 0 && after.unplaced <= before->unplaced;
-        item->effects[0] = (struct effect){ "pods in a loop",
-                                            findings_text(findings, "%s", count_text((double)before->pods).text),
-                                            findings_text(findings, "%s", count_text((double)after.pods).text) };
-        item->effects[1] = (struct effect){
-            findings_text(findings, "evictions in %s", duration_text(adviser->baseline->end).text),
-            findings_text(findings, "%s", count_text((double)before->evictions).text),
-            findings_text(findings, "%s", count_text((double)after.evictions).text)
-        };
+        item->effects[0] =
+            (struct effect){ "pods in a loop",
+                             findings_text(findings, "%s", count_text((double)before->pods).text),
+                             findings_text(findings, "%s", count_text((double)after.pods).text) };
+        item->effects[1] =
+            (struct effect){ findings_text(findings, "evictions in %s",
+                                           duration_text(adviser->baseline->end).text),
+                             findings_text(findings, "%s", count_text((double)before->evictions).text),
+                             findings_text(findings, "%s", count_text((double)after.evictions).text) };
         loops_release(&after);
     }
     trial_release(&trial);
@@ -223,7 +227,8 @@ static void cure_loops(struct adviser *adviser, const json_t *policy, const stru
 {
     struct findings *findings = adviser->findings;
     const char *fault = findings_text(
-        findings, "The descheduler's %s evicts a pod of %s %s times in %s, and each replacement is evicted in turn.",
+        findings,
+        "The descheduler's %s evicts a pod of %s %s times in %s, and each replacement is evicted in turn.",
         loops->cause, loops->subject, count_text((double)loops->longest).text,
         duration_text(adviser->baseline->end).text);
     int64_t original_pods = 0;
@@ -236,7 +241,8 @@ static void cure_loops(struct adviser *adviser, const json_t *policy, const stru
             .text = fault,
             .value = value_of_risk(RISK_PRESENT, (double)loops->pods / (double)original_pods),
             .proof = { .command = "replay",
-                       .flags = findings_text(findings, "--until %llds", (long long)(adviser->baseline->end / SECOND)) },
+                       .flags = findings_text(findings, "--until %llds",
+                                              (long long)(adviser->baseline->end / SECOND)) },
         };
         if (make_remedy(findings, policy, &cures[i], loops, &item) && is_confirmed(adviser, loops, &item)) {
             findings_advise(findings, item);
@@ -269,8 +275,9 @@ static int check_loops(struct adviser *adviser)
     else
         findings_looked_at(findings, "nothing: the policy has no descheduler");
     if (!has_descheduler && trace_runs_descheduler(adviser->request->trace))
-        findings_gap(findings, GAP_CANNOT_TELL, NULL,
-                     "The cluster runs a descheduler, which may evict pods in a loop. Give its policy with -p.");
+        findings_gap(
+            findings, GAP_CANNOT_TELL, NULL,
+            "The cluster runs a descheduler, which may evict pods in a loop. Give its policy with -p.");
     if (loops.pods)
         cure_loops(adviser, policy, &loops);
     loops_release(&loops);

@@ -13,7 +13,7 @@ static json_t *restart_of(const struct catalog *catalog, sym namespace, sym name
 }
 
 static void describe_lack_of_room(struct adviser *adviser, const struct change_replay *replay,
-                           const struct fit_item *item, struct observation *observation)
+                                  const struct fit_item *item, struct observation *observation)
 {
     struct findings *findings = adviser->findings;
     const struct catalog *catalog = &replay->trace->catalog;
@@ -21,8 +21,8 @@ static void describe_lack_of_room(struct adviser *adviser, const struct change_r
     struct obstacle_finder finder = { .replay = replay, .examines_nodes = true };
     struct obstacle *obstacle = obstacle_at(&finder, &item->run_pods, &item->gangs, item->stuck_at);
     const char *cause = obstacle_clause(adviser, obstacle);
-    bool autoscaler_may_help = node_autoscaler_is_missing(adviser) &&
-                               !(obstacle && obstacle->reason.cause == CAUSE_RESOURCE_QUOTA);
+    bool autoscaler_may_help =
+        node_autoscaler_is_missing(adviser) && !(obstacle && obstacle->reason.cause == CAUSE_RESOURCE_QUOTA);
     obstacle_destroy(obstacle);
     obstacle_finder_release(&finder);
 
@@ -30,15 +30,16 @@ static void describe_lack_of_room(struct adviser *adviser, const struct change_r
     const char *doubt = autoscaler_may_help ? " " MISSING_AUTOSCALER : "";
     int64_t lacking = item->pods - item->had_placed;
     if (lacking > 0) {
-        observation->fault =
-            findings_text(findings, "%s already lacks %s pod%s, so no rollout of it can complete: %s.%s",
-                          observation->subject, count_text((double)lacking).text, plural(lacking), cause, doubt);
+        observation->fault = findings_text(
+            findings, "%s already lacks %s pod%s, so no rollout of it can complete: %s.%s",
+            observation->subject, count_text((double)lacking).text, plural(lacking), cause, doubt);
         return;
     }
-    observation->fault = findings_text(findings,
-                                       "The next rollout of %s never completes. It needs a new pod before it stops "
-                                       "an old one, and in a replay %s.%s",
-                                       observation->subject, cause, doubt);
+    observation->fault =
+        findings_text(findings,
+                      "The next rollout of %s never completes. It needs a new pod before it stops "
+                      "an old one, and in a replay %s.%s",
+                      observation->subject, cause, doubt);
     json_t *patch = observation_patch(observation, findings, catalog, write);
     if (!patch)
         return;
@@ -60,20 +61,24 @@ static struct observation observe(struct adviser *adviser, const struct change_r
         .kind = KIND_DEPLOYMENT,
         .is_faulty = is_patched ? item->outcome != ITEM_COMPLETES : item_fails(item),
         .count = item->placed,
-        .proof = { .command = "fit", .flags = findings_text(findings, "--restart %s", findings_shell_word(findings, item->name.text)) },
+        .proof = { .command = "fit",
+                   .flags = findings_text(findings, "--restart %s",
+                                          findings_shell_word(findings, item->name.text)) },
         .of = item->pods,
         .share = (double)item->pods / (double)MAX(adviser->baseline->pods.len, 1),
     };
     if (is_patched)
-        observation.cost =
-            findings_text(findings, "During a rollout, %s falls to %s of %s available pods.", observation.subject,
-                          count_text((double)item->lowest_ready).text, count_text((double)item->pods).text);
+        observation.cost = findings_text(findings, "During a rollout, %s falls to %s of %s available pods.",
+                                         observation.subject, count_text((double)item->lowest_ready).text,
+                                         count_text((double)item->pods).text);
     else if (item->outcome == ITEM_LACKS_ROOM)
         describe_lack_of_room(adviser, replay, item, &observation);
     else if (observation.is_faulty)
-        observation.fault = findings_text(findings, "A rollout of %s fails in a replay, because %s.", observation.subject,
-            item->outcome == ITEM_PAST_DEADLINE ? "it passes its progressDeadlineSeconds"
-            : item->outcome == ITEM_REFUSED ? "the API server refuses it" : "a pod never becomes ready");
+        observation.fault =
+            findings_text(findings, "A rollout of %s fails in a replay, because %s.", observation.subject,
+                          item->outcome == ITEM_PAST_DEADLINE ? "it passes its progressDeadlineSeconds"
+                          : item->outcome == ITEM_REFUSED     ? "the API server refuses it"
+                                                              : "a pod never becomes ready");
     return observation;
 }
 
