@@ -72,9 +72,8 @@ void item_count_moves(struct money_item *item, const struct ledger_pool *pool, s
     struct moves *moves = &item->moves;
     struct map nodes = pool_first_nodes(pool, count);
     EACH (pod, run->pods) {
-        if (!is_placed_work(run, pod) || !map_get(&nodes, pod->node) ||
-            MIN(pod->stopping, pod->ended) < run->trace->end ||
-            (pod->created > run->trace->end && pod->ended != NEVER))
+        if (!is_placed_work(run, pod) || !map_get(&nodes, pod->node) || !pod->already_on_node ||
+            pod->stopping <= 0)
             continue;
         bool is_of_job = pod->workload != NONE && run->trace->demand.workloads.at[pod->workload].batch;
         moves->pods++;
@@ -152,6 +151,8 @@ static void tell_limits_of_input(struct money_item *item)
     if (trace->starts_at_snapshot && !shows_system_pods(trace))
         text_format(&item->drawback, " The input has no pod of kube-system: if it lacks other namespaces "
                                      "too, the nodes are fuller than they look.");
+    if (item->ledger->before.unplaced.count || item->ledger->before.held)
+        text_format(&item->drawback, " Some pods are Pending or held already, and no room is kept for them.");
     if (trace->lacks_older_pods)
         text_format(&item->drawback,
                     " The log lacks pods that are older than it, so the nodes may be fuller than they look.");

@@ -29,7 +29,7 @@ bool item_show(struct money_item *item, struct ledger_pool *pool);
 /* Say how much the item saves.  `beyond` names the item that it comes on top of, or is NULL. */
 void item_tell_saving(struct money_item *item, const char *beyond);
 
-/* Count the pods that must move if the pool loses its first `count` nodes. */
+/* Count the pods, of those that start on a node, that must move if the pool loses its first `count` nodes. */
 void item_count_moves(struct money_item *item, const struct ledger_pool *pool, size_t count);
 
 /* Say how to remove the pool's nodes from `from` to before `to`. */

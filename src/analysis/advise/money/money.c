@@ -28,9 +28,13 @@ static int run_checks(struct adviser *adviser)
         { "requests", check_oversized_requests },
         { "instance-types", check_cheaper_types },
     };
-    if (adviser->baseline->pods.len == 0) {
-        findings_looked_at(adviser->findings,
-                           "no pods in the input, so no way to tell which nodes are needed");
+    bool runs_work = false;
+    EACH (pod, adviser->baseline->pods)
+        runs_work |= is_placed_work(adviser->baseline, pod);
+    if (!runs_work) {
+        findings_looked_at(
+            adviser->findings,
+            "nothing: no pod but a DaemonSet's gets a node, so podsim cannot tell which nodes are needed");
         return 0;
     }
     struct ledger ledger;

@@ -85,6 +85,9 @@ static void tell_fault(struct money_item *item, const struct ledger_pool *pool)
     struct findings *findings = item->ledger->adviser->findings;
     size_t count = pool->change.count;
     size_t unused = pool_unused_nodes(item->ledger, pool);
+    /* In a log, the nodes to go may be others than those that stayed empty. */
+    for (size_t i = 0; i < count && !item->ledger->input.trace->starts_at_snapshot; i++)
+        unused = map_get(&item->ledger->before.used_nodes, pool->nodes.at[i]->id) ? 0 : unused;
     const char *noun = pool->bill.gpus > 0 ? "GPU node" : "node";
     struct brief nodes = counted((double)pool->nodes.len, noun);
     if (count == pool->nodes.len)
@@ -101,6 +104,9 @@ static void tell_fault(struct money_item *item, const struct ledger_pool *pool)
     else if (count <= unused)
         text_format(&item->text, " The pool %s has %s, and on %zu no pod runs but those of DaemonSets.",
                     pool->name, nodes.text, unused);
+    else if (pool->bill.gpus > 0)
+        text_format(&item->text, " The pool %s has %s, which is more than its pods need.", pool->name,
+                    nodes.text);
     else
         text_format(&item->text, " The pool %s has %s, and pods request at most %.0f%% of its CPU or memory.",
                     pool->name, nodes.text, 100 * pool_fullness(&item->ledger->before, pool->name));
@@ -162,9 +168,58 @@ static void advise_on_autoscaler(struct ledger *ledger, const struct ledger_pool
     item_advise(&item);
 }
 
+/* Whether the pod asks for such a node, even if it is too large for it or lacks a toleration for its GPUs. */
+static bool is_meant_for(const struct catalog *catalog, const struct shape *shape, const struct object *node)
+{
+    bool wants_devices = false;
+    EACH (need, shape->spec->requests->needs) {
+        if (!is_extended_resource(catalog, need->resource))
+            continue;
+        if (amount_of(node->node->allocatable, need->resource) == 0)
+            return false;
+        wants_devices = true;
+    }
+    return node_rules_select(shape->spec->node_rules, node) &&
+           (wants_devices || node_rules_tolerate_node(shape->spec->node_rules, node));
+}
+
+/* A pool may be idle only because something keeps its pods Pending.  Return such a pod, or NULL. */
+static const struct run_pod *pod_that_awaits(const struct ledger *ledger, const struct ledger_pool *pool)
+{
+    const struct run *run = ledger->input.run;
+    struct map members = pool_first_nodes(pool, pool->nodes.len);
+    struct map seen = { 0 };
+    const struct run_pod *found = NULL;
+    EACH (pod, run->pods) {
+        if (found || !pod->shape || pod->only_node != NONE || !found_no_room(pod) ||
+            map_add(&seen, suitability_key(pod->shape), 1) > 1)
+            continue;
+        bool has_choice[2] = { false, false };
+        EACH (lifetime, run->node_costs.lifetimes)
+            has_choice[map_get(&members, lifetime->node->id)] |=
+                is_meant_for(run->catalog, pod->shape, lifetime->node);
+        found = has_choice[1] && !has_choice[0] ? pod : NULL;
+    }
+    map_release(&members);
+    map_release(&seen);
+    return found;
+}
+
 static void remove_unused_nodes(struct ledger *ledger, struct ledger_pool *pool)
 {
     ledger_focus(ledger, pool);
+    const struct run_pod *waiting =
+        pool_unused_nodes(ledger, pool) == pool->nodes.len ? pod_that_awaits(ledger, pool) : NULL;
+    if (waiting) {
+        struct full_name room;
+        pool->limit = HARM_UNPLACED;
+        findings_gap(ledger->adviser->findings, GAP_CANNOT_TELL, pool->name,
+                     "No pod runs in the pool %s, but %s/%s is Pending and asks for its nodes. Ask `podsim "
+                     "explain` why, before you remove the pool.",
+                     pool->name, catalog_text(ledger->input.run->catalog, waiting->namespace),
+                     run_pod_name(ledger->input.run, waiting, &room));
+        return;
+    }
     size_t count = MIN(pool_unused_nodes(ledger, pool), pool_unpinned_nodes(ledger, pool));
     if (count && !ledger_search(ledger, pool, NULL, 1, count, 0) && count == pool->nodes.len &&
         (pool->limit == HARM_MAXIMA || (pool->bill.gpus > 0 && pool->limit)))
