@@ -236,7 +236,7 @@ static bool strip_number(const char *cell, char digits[LONGEST_NUMBER])
     size_t size = 0;
     while (*cell && size < LONGEST_NUMBER - 1) {
         size_t sign = 0;
-        while (sign < ARRAY_LEN(signs) && !starts_with(cell, signs[sign]))
+        while (sign < ARRAY_LEN(signs) && (*cell != *signs[sign] || !starts_with(cell, signs[sign])))
             sign++;
         if (sign < ARRAY_LEN(signs))
             cell += strlen(signs[sign]);

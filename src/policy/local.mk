@@ -101,6 +101,7 @@ libpodsim_a_SOURCES += \
 	%D%/karpenter/candidates.c \
 	%D%/karpenter/config.c \
 	%D%/karpenter/consolidation.c \
+	%D%/karpenter/consolidation_bound.c %D%/karpenter/consolidation_bound.h \
 	%D%/karpenter/declaration.c %D%/karpenter/declaration.h \
 	%D%/karpenter/disruption.c \
 	%D%/karpenter/hosts.c %D%/karpenter/hosts.h \
@@ -113,6 +114,7 @@ libpodsim_a_SOURCES += \
 	%D%/karpenter/pool_limits.c %D%/karpenter/pool_limits.h \
 	%D%/karpenter/pools.c %D%/karpenter/pools.h \
 	%D%/karpenter/provisioning.c \
+	%D%/karpenter/residents.c %D%/karpenter/residents.h \
 	%D%/karpenter/solver.c %D%/karpenter/solver.h \
 	%D%/karpenter/termination.c \
 	%D%/karpenter/topology.c %D%/karpenter/topology.h \

@@ -41,30 +41,10 @@ usec settles_at(const struct karpenter *karpenter, uint32_t node)
                       pool_of_node(karpenter, node)->spec->consolidate_after);
 }
 
-/* A node costs 1, and each pod about 1 more, by its priority and its deletion cost.  The sum is kept in whole
- * numbers, so that it does not depend on the order of the pods. */
-static double disruption_cost(const struct karpenter *karpenter, uint32_t node)
+bool node_is_settling(const struct karpenter *karpenter, uint32_t node)
 {
-    const int64_t unit = 1 << 27;
-    int64_t cost = unit;
-    EACH (pod, karpenter->cluster->pods_on_node[node]) {
-        if (!must_move(karpenter, *pod))
-            continue;
-        sym annotations = engine_pod_annotations(karpenter->engine, *pod);
-        int64_t own =
-            unit + 4 * (int64_t)karpenter->cluster->pods.at[*pod].shape->priority +
-            (annotations ? deletion_cost_in(catalog_text(karpenter->run->catalog, annotations)) : 0);
-        cost += MAX(0, MIN(own, 10 * unit));
-    }
-    return (double)cost / (double)unit;
-}
-
-bool node_is_empty(const struct karpenter *karpenter, uint32_t node)
-{
-    EACH (pod, karpenter->cluster->pods_on_node[node])
-        if (must_move(karpenter, *pod))
-            return false;
-    return true;
+    usec settled = pool_of_node(karpenter, node) ? settles_at(karpenter, node) : 0;
+    return settled != NEVER && settled > karpenter_now(karpenter);
 }
 
 /* A label that the node lacks proves nothing, as the input may not show it. */
@@ -86,6 +66,9 @@ static struct hindrance hindered(const char *reason, usec until)
 static struct hindrance hindrance_of_pods(const struct karpenter *karpenter, uint32_t node)
 {
     struct hindrance first = hindered(NULL, NEVER);
+    if (!residents_of_node(karpenter, node)->has_annotated &&
+        !catalog_count(karpenter->run->catalog, KIND_PDB))
+        return first;
     EACH (pod, karpenter->cluster->pods_on_node[node]) {
         if (karpenter->cluster->pods.at[*pod].terminating || *pod > first.pod)
             continue;
@@ -168,8 +151,9 @@ index_vec list_candidates(struct karpenter *karpenter, enum disruption_method me
         if (pool_of_node(karpenter, *node) && settles_at(karpenter, *node) > karpenter_now(karpenter))
             set_timer(karpenter, settles_at(karpenter, *node), true);
         if (!hindrance.reason)
-            vec_push(candidates, (struct candidate){ *node, (uint32_t)candidates.len,
-                                                     known->price / disruption_cost(karpenter, *node) });
+            vec_push(candidates, (struct candidate){
+                                     *node, (uint32_t)candidates.len,
+                                     known->price / residents_of_node(karpenter, *node)->disruption_cost });
     }
     vec_sort(candidates, by_saving);
     EACH (candidate, candidates)

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "policy/karpenter/consolidation_bound.h"
 #include "policy/karpenter/declaration.h"
-#include "policy/karpenter/karpenter.h"
 
 /* Upstream's constants. */
 enum { MOST_NODES_AT_ONCE = 101, FEWEST_CHEAPER_SPOT_TYPES = 15 };
@@ -38,7 +38,7 @@ static size_t keep_cheaper_types(struct new_node *node, double price)
     EACH_OFFER (offer, node->index, node->offers) {
         if (offers[offer].is_spot != is_spot)
             offers_put(node->offers, offer, false);
-        else if (offers[offer].price >= price * (1 - 1e-9))
+        else if (!is_cheaper(offers[offer].price, price))
             map_set(&too_dear, offers[offer].type->name, 1);
     }
     EACH_OFFER (offer, node->index, node->offers) {
@@ -120,8 +120,13 @@ struct hindrance plan_command(struct karpenter *karpenter, struct command *comma
 }
 
 /* Replace `best` if the nodes can go. */
-static bool try_nodes(struct karpenter *karpenter, struct command *best, const uint32_t *nodes, size_t count)
+static bool try_nodes(struct consolidation_bound *bound, struct command *best, const uint32_t *nodes,
+                      size_t count)
 {
+    struct karpenter *karpenter = bound->karpenter;
+    if (best->method != METHOD_DRIFT && !karpenter->reference &&
+        !consolidation_may_succeed(bound, nodes, count))
+        return false;
     struct command command = { .method = best->method };
     for (size_t i = 0; i < count; i++)
         vec_push(command.nodes, nodes[i]);
@@ -133,11 +138,12 @@ static bool try_nodes(struct karpenter *karpenter, struct command *best, const u
 }
 
 /* A binary search for the longest start of the list that can go at once. */
-static void find_several(struct karpenter *karpenter, struct command *command, const index_vec *candidates)
+static void find_several(struct consolidation_bound *bound, struct command *command,
+                         const index_vec *candidates)
 {
     for (size_t fewest = 2, most = MIN(candidates->len, MOST_NODES_AT_ONCE); fewest <= most;) {
         size_t count = (fewest + most) / 2;
-        if (try_nodes(karpenter, command, candidates->at, count))
+        if (try_nodes(bound, command, candidates->at, count))
             fewest = count + 1;
         else
             most = count - 1;
@@ -157,8 +163,9 @@ static int in_turn(const void *left, const void *right)
 }
 
 /* The pools take turns, in an order that upstream leaves to chance. */
-static void find_one(struct karpenter *karpenter, struct command *command, const index_vec *candidates)
+static void find_one(struct consolidation_bound *bound, struct command *command, const index_vec *candidates)
 {
+    struct karpenter *karpenter = bound->karpenter;
     VEC(struct turn) turns = { 0 };
     struct map seen = { 0 };
     struct map blocked = { 0 };
@@ -175,7 +182,7 @@ static void find_one(struct karpenter *karpenter, struct command *command, const
     }
     vec_sort(turns, in_turn);
     for (size_t i = 0; i < turns.len && i * karpenter->moving_pods <= MOST_MOVING_PODS_PLANNED; i++)
-        if (try_nodes(karpenter, command, &turns.at[i].node, 1))
+        if (try_nodes(bound, command, &turns.at[i].node, 1))
             break;
     vec_release(turns);
     map_release(&seen);
@@ -188,12 +195,15 @@ struct command find_command(struct karpenter *karpenter, enum disruption_method 
     index_vec candidates = list_candidates(karpenter, method);
     if (method == METHOD_EMPTINESS || method == METHOD_MULTI_NODE)
         keep_within_budgets(karpenter, method, &candidates);
-    if (method == METHOD_EMPTINESS)
+    if (method == METHOD_EMPTINESS || candidates.len == 0)
         return (struct command){ .method = method, .nodes = candidates };
+    struct consolidation_bound bound;
+    consolidation_bound_init(&bound, karpenter);
     if (method == METHOD_MULTI_NODE)
-        find_several(karpenter, &command, &candidates);
+        find_several(&bound, &command, &candidates);
     else
-        find_one(karpenter, &command, &candidates);
+        find_one(&bound, &command, &candidates);
+    consolidation_bound_release(&bound);
     vec_release(candidates);
     return command;
 }

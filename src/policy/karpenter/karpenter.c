@@ -37,12 +37,28 @@ static void observe_pod(struct karpenter *karpenter, const struct change *change
         add_trigger(karpenter, change->id);
 }
 
+/* A change may take its pod off a node or put it on one, so this is called before and after it. */
+static void follow_residents(struct karpenter *karpenter, const struct change *change)
+{
+    const struct pod *pod = change_is_pod(change) && change->id < karpenter->cluster->pods.len
+                                ? &karpenter->cluster->pods.at[change->id]
+                                : NULL;
+    if (!pod || !pod->shape)
+        return;
+    if (pod->node < karpenter->residents.len)
+        karpenter->residents.at[pod->node].is_current = false;
+    EACH (term, pod->shape->terms)
+        karpenter->has_terms_on_capacity_type |= term->topology == karpenter->capacity_key;
+}
+
 static void observe(struct controller *self, const struct change *change)
 {
     struct karpenter *karpenter = karpenter_of(self);
     if (change_alters_pod(change) && change->id < karpenter->cluster->pods.len)
         observe_pod(karpenter, change);
+    follow_residents(karpenter, change);
     cluster_apply(karpenter->cluster, change);
+    follow_residents(karpenter, change);
     if (change_node(change)) {
         follow_node(karpenter, change->object, change->type == CHANGE_PUT);
         /* A scheduler does not try its pods again for a node that is not ready. */
@@ -152,6 +168,9 @@ static void destroy(struct controller *self)
     EACH (command, karpenter->commands)
         command_release(command);
     vec_release(karpenter->commands);
+    EACH (residents, karpenter->residents)
+        residents_release(residents);
+    vec_release(karpenter->residents);
     vec_release(karpenter->nodes);
     vec_release(karpenter->present);
     vec_release(karpenter->waiting);
@@ -209,6 +228,7 @@ void karpenter_join(const void *state, const struct policy *policy, struct engin
         .reference = options->reference,
         .open_ended = options->until == NEVER,
         .horizon = options->until == NEVER ? run->trace->end : options->until,
+        .capacity_key = symbols_find(&run->catalog->symbols, CAPACITY_TYPE_LABEL),
         .epoch = 1,
         .first_unseen_change = -1,
         .batch_ends = NEVER,

@@ -7,6 +7,7 @@
 #define POLICY_KARPENTER_KARPENTER_H
 
 #include "engine/actions.h"
+#include "policy/karpenter/residents.h"
 #include "policy/karpenter/solver.h"
 
 #define KARPENTER "karpenter"
@@ -71,10 +72,13 @@ struct karpenter {
     usec last_change;
     struct decoder decoder;
     struct error error;
+    sym capacity_key;
+    bool has_terms_on_capacity_type; /* some pod has had a pod affinity with that topology key */
 
-    VEC(struct known_node) nodes; /* by id */
-    index_vec present;            /* those that are not STAGE_ABSENT, by name */
-    struct map serials;           /* by pool: the number in its latest node's name */
+    VEC(struct known_node) nodes;    /* by id */
+    VEC(struct residents) residents; /* by id; read them with residents_of_node */
+    index_vec present;               /* those that are not STAGE_ABSENT, by name */
+    struct map serials;              /* by pool: the number in its latest node's name */
     usec next_node_event;
     bool awaits_event; /* a node is booting, or a NodePool has yet to appear */
 
@@ -175,7 +179,19 @@ int32_t disruptions_allowed(struct karpenter *karpenter, const struct node_pool 
 usec pod_protected_until(const struct karpenter *karpenter, uint32_t pod);
 /* Until when the node's consolidateAfter holds. */
 usec settles_at(const struct karpenter *karpenter, uint32_t node);
-bool node_is_empty(const struct karpenter *karpenter, uint32_t node);
+/* Whether consolidation must still wait before it moves pods to a node that is ready. */
+bool node_is_settling(const struct karpenter *karpenter, uint32_t node);
+
+static inline bool node_is_empty(const struct karpenter *karpenter, uint32_t node)
+{
+    return residents_of_node(karpenter, node)->movable == 0;
+}
+
+/* Prices that differ only by rounding are equal. */
+static inline bool is_cheaper(double price, double other)
+{
+    return price < other * (1 - 1e-9);
+}
 
 /* In consolidation.c.  Fill in the plan of a command that has its method and its nodes.  The command is of no
  * use if there is a hindrance. */

@@ -33,6 +33,8 @@ static void add_node(struct karpenter *karpenter, const struct object *node, enu
     while (place > 0 && catalog_node_order(catalog, karpenter->present.at[place - 1], node->id) > 0)
         place--;
     vec_insert(karpenter->present, place, node->id);
+    vec_extend(karpenter->residents, (size_t)node->id + 1);
+    karpenter->residents.at[node->id].is_current = false;
     karpenter->nodes.at[node->id] = (struct known_node){ .stage = stage,
                                                          .pool = NONE,
                                                          .due = NEVER,

@@ -13,12 +13,35 @@ bool node_wishes_met(const struct node_wishes *wishes, const struct object *node
            (!wishes->preferred || node_term_matches(wishes->preferred, node));
 }
 
+/* Equal for the offers that differ only in their capacity type, which is their first label. */
+static uint64_t key_without_capacity_type(const struct offer *offer)
+{
+    uint64_t key = offer->type->name;
+    for (size_t i = 1; i < offer->node.labels->len; i++)
+        key = hash_mix(key, key_pair(offer->node.labels->at[i].key, offer->node.labels->at[i].value));
+    return key;
+}
+
+static void find_never_spot(struct offer_index *index)
+{
+    struct map as_spot = { 0 };
+    EACH (offer, index->pool->offers)
+        if (offer->is_spot)
+            map_set(&as_spot, key_without_capacity_type(offer), 1);
+    index->never_spot = NEW(uint64_t, index->words);
+    for (size_t offer = 0; offer < index->pool->offers.len; offer++)
+        offers_put(index->never_spot, offer,
+                   !map_get(&as_spot, key_without_capacity_type(&index->pool->offers.at[offer])));
+    map_release(&as_spot);
+}
+
 void offer_index_init(struct offer_index *index, const struct node_pool *pool, bool reference)
 {
     *index = (struct offer_index){ .pool = pool, .reference = reference, .words = pool->offers.len / 64 + 1 };
     index->available = NEW(uint64_t, index->words);
     for (size_t offer = 0; offer < pool->offers.len; offer++)
         offers_put(index->available, offer, true);
+    find_never_spot(index);
 }
 
 void offer_index_set_daemons(struct offer_index *index, shape_list daemons)
@@ -53,6 +76,7 @@ void offer_index_release(struct offer_index *index)
     map_release(&index->by_wishes);
     map_release(&index->domains);
     free(index->available);
+    free(index->never_spot);
 }
 
 int64_t daemon_overhead(const shape_list *daemons, const struct object *node, uint32_t resource)

@@ -35,8 +35,9 @@ struct offer_room {
 struct offer_index {
     const struct node_pool *pool;
     bool reference;
-    size_t words;        /* in a set */
-    uint64_t *available; /* the offers that can be launched now */
+    size_t words;         /* in a set */
+    uint64_t *available;  /* the offers that can be launched now */
+    uint64_t *never_spot; /* the offers on demand of which the pool has no copy as spot */
     shape_list daemons;
     VEC(struct offer_room) rooms; /* by resource */
     struct map by_wishes, domains;

@@ -50,8 +50,7 @@ static struct host host_of(const struct karpenter *karpenter, uint32_t node)
     struct host host = { .is_booting = known->stage != STAGE_READY, .pool = pool_of_node(karpenter, node) };
     host.node = host.is_booting ? known->when_ready : karpenter->cluster->nodes[node];
     host.capacity = known->type ? known->type->capacity : host.node->node->allocatable;
-    usec settled = host.pool ? settles_at(karpenter, node) : 0;
-    host.is_settling = !host.is_booting && settled != NEVER && settled > karpenter_now(karpenter);
+    host.is_settling = !host.is_booting && node_is_settling(karpenter, node);
     return host;
 }
 

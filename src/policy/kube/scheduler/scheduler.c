@@ -77,7 +77,7 @@ static bool has_work(struct controller *self)
     if (queue->untried || (scheduler->schedulable_revision == scheduler->view->revision &&
                            is_waiting(&queue->queued_pods.at[scheduler->schedulable_slot])))
         return true;
-    for (size_t i = 0; i < queue->queued_pods.len; i++) {
+    for (size_t i = 0; i < queue->queued_pods.len && queue->free_slots.len < queue->queued_pods.len; i++) {
         size_t slot = (scheduler->schedulable_slot + i) % queue->queued_pods.len;
         if (is_waiting(&queue->queued_pods.at[slot]) && would_act(scheduler, &queue->queued_pods.at[slot])) {
             scheduler->schedulable_slot = (uint32_t)slot;
