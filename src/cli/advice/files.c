@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,19 +27,60 @@ struct writer {
     VEC(struct advice_file) files;
 };
 
-int check_advice_folder(struct invocation *call, const char *folder)
+/* The input that is the folder or holds it, or NULL.  The folder need not exist yet. */
+static const char *input_around(const struct invocation *call, const char *folder)
+{
+    char *path = mem_string(folder);
+    char *inner = realpath(path, NULL);
+    for (char *rest = path; !inner && strlen(rest) > 1; inner = realpath(rest, NULL))
+        rest = dirname(rest);
+    inner = inner ? inner : realpath(".", NULL);
+    const char *found = NULL;
+    EACH (operand, call->operands) {
+        char *outer = realpath(*operand, NULL);
+        if (inner && outer && starts_with(inner, outer) && strchr("/", inner[strlen(outer)]))
+            found = *operand;
+        free(outer);
+    }
+    free(inner);
+    free(path);
+    return found;
+}
+
+static int make_folders(const char *folder, struct error *err)
+{
+    char *path = mem_string(folder);
+    int cause = 0;
+    for (size_t end = 1; end <= strlen(folder) && !cause; end++) {
+        if (folder[end] && folder[end] != '/')
+            continue;
+        path[end] = '\0';
+        cause = mkdir(path, 0777) && errno != EEXIST ? errno : 0;
+        path[end] = folder[end];
+    }
+    free(path);
+    return cause ? error_set(err, "%s: cannot be made: %s; choose another folder", folder, strerror(cause))
+                 : 0;
+}
+
+int make_advice_folder(struct invocation *call, const char *folder)
 {
     struct stat status;
     if (!*folder || same(folder, "-") || strchr(folder, ','))
         return error_set(&call->err,
                          "--write is \"%s\"; name a folder, and without a comma, at which -p would split it",
                          folder);
-    if (stat(folder, &status))
-        return 0;
-    if (!S_ISDIR(status.st_mode))
+    if (!stat(folder, &status) && !S_ISDIR(status.st_mode))
         return error_set(&call->err, "%s: this is a file, and --write needs a folder; choose another name",
                          folder);
-    return check_output(call, folder);
+    const char *input = input_around(call, folder);
+    if (input)
+        return error_set(
+            &call->err,
+            "--write %s is within the input %s, so later runs would take the patches for applied; "
+            "choose a folder outside it",
+            folder, input);
+    return make_folders(folder, &call->err);
 }
 
 static void add_patch_command(struct text *script, json_t *patch)
@@ -70,7 +112,8 @@ static void add_patch_command(struct text *script, json_t *patch)
 }
 
 /* `kubectl apply` would remove the fields that a patch leaves out, and `kubectl patch` takes one object. */
-static int add_command(void *script, const char *json, const char *implied_kind, size_t line, struct error *err)
+static int add_command(void *script, const char *json, const char *implied_kind, size_t line,
+                       struct error *err)
 {
     (void)implied_kind, (void)line, (void)err;
     json_t *manifest = json_loads(json, 0, NULL);
@@ -90,8 +133,8 @@ static const char *add_file(struct writer *writer, size_t number, const char *en
                             bool is_private)
 {
     const char *path = findings_text(writer->findings, "%s%zu%s", writer->prefix, number, ending);
-    vec_push(writer->files,
-             (struct advice_file){ path, findings_text(writer->findings, SIGNATURE "\n%s", text), is_private });
+    vec_push(writer->files, (struct advice_file){
+                                path, findings_text(writer->findings, SIGNATURE "\n%s", text), is_private });
     return path;
 }
 
@@ -145,22 +188,21 @@ static int refuse_policy_file(struct invocation *call, const char *path)
         is_policy |= !stat(strsep(&rest, ","), &input) && input.st_dev == output.st_dev &&
                      input.st_ino == output.st_ino;
     free(parts);
-    return is_policy ? error_set(&call->err,
-                                 "%s: -p names this file, so podsim will not overwrite it; give --write another "
-                                 "folder",
-                                 path)
-                     : 0;
+    return is_policy
+               ? error_set(&call->err,
+                           "%s: -p names this file, so podsim will not overwrite it; give --write another "
+                           "folder",
+                           path)
+               : 0;
 }
 
-static int save_files(struct writer *writer, const char *folder)
+static int save_files(struct writer *writer)
 {
     static const struct sealed_type type = { SIGNATURE, " (", ")" };
     struct invocation *call = writer->call;
     EACH (file, writer->files)
         if (refuse_policy_file(call, file->path) || output_check_text(call, file->path, SIGNATURE))
             return -1;
-    if (mkdir(folder, 0777) && errno != EEXIST)
-        return error_set(&call->err, "%s: cannot be made: %s; choose another folder", folder, strerror(errno));
     int status = 0;
     mode_t usual = umask(0);
     EACH (file, writer->files) {
@@ -208,7 +250,7 @@ int write_advice_files(struct invocation *call, const char *folder, struct findi
         if (remedy.patch)
             status = add_patch(&writer, i + 1, remedy.patch, &deliveries[i]);
     }
-    status = status ? status : save_files(&writer, folder);
+    status = status ? status : save_files(&writer);
     *stale = status ? 0 : MAX(count_advice_files(&writer), writer.files.len) - writer.files.len;
     vec_release(writer.files);
     return status;

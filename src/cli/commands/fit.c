@@ -64,14 +64,18 @@ static struct trace *read_with_restart(struct invocation *call)
         error_format(&call->err, "--restart is the whole change; give it once, and without -f");
         return NULL;
     }
-    struct load_options options = { .until = NEVER, .ignored = inputs_ignored(call), .progress = call->progress };
+    struct load_options options = { .until = NEVER,
+                                    .ignored = inputs_ignored(call),
+                                    .progress = call->progress };
     struct trace *cluster = trace_load_with(call->operands.at, call->operands.len, &options, &call->err);
     char *change = cluster ? restart_of(cluster, target) : NULL;
     if (cluster && !change)
-        error_format(&call->err,
-                     "--restart %s: the input has no such Deployment, StatefulSet or DaemonSet; write NAMESPACE/NAME",
-                     target);
-    struct trace *input = change ? trace_with_change(cluster, NULL, change, options.ignored, &call->err) : NULL;
+        error_format(
+            &call->err,
+            "--restart %s: the input has no such Deployment, StatefulSet or DaemonSet; write NAMESPACE/NAME",
+            target);
+    struct trace *input =
+        change ? trace_with_change(cluster, NULL, change, options.ignored, &call->err) : NULL;
     free(change);
     trace_destroy(cluster);
     return input;

@@ -48,6 +48,7 @@ struct standing {
     struct map sharing;        /* by workload: 1 if all its replicas end in one zone, and 2 if on one node */
     usec waited, longest_wait; /* for room or admission, among the pods that were placed */
     int64_t held, evictions;
+    bool lowers_unreached_maximum;      /* only the ledger sets this */
     double peak_usage[USAGE_RESOURCES]; /* of any node, in percent; 0 if unknown */
 };
 
@@ -75,6 +76,9 @@ static inline double pool_fullness(const struct standing *standing, const char *
 }
 
 uint64_t workload_key_of(const struct run *run, const struct run_pod *pod);
+
+/* Whether the pod never got a node, other than because it was deleted before its turn. */
+bool found_no_room(const struct run_pod *pod);
 
 /* Whether the pod had a node, and is neither a DaemonSet's nor static. */
 bool is_placed_work(const struct run *run, const struct run_pod *pod);

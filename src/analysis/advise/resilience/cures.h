@@ -24,12 +24,12 @@ struct observation {
     enum kind kind;
     bool is_faulty;
     bool has_other_cause; /* than the one that the cures remove; a cure that gains this much has worked */
-    bool is_in_doubt;  /* the fault may be only the model's */
-    const char *fault; /* whole sentences that name the object */
-    const char *hint;  /* whole sentences for the case that no cure works; or NULL */
-    int64_t count, of; /* the check's measure, as in 12 of 18 */
-    int64_t waiting;   /* its pods without a node; a cure must not add to them */
-    double share;      /* of the cluster that the fault affects */
+    bool is_in_doubt;     /* the fault may be only the model's */
+    const char *fault;    /* whole sentences that name the object */
+    const char *hint;     /* whole sentences for the case that no cure works; or NULL */
+    int64_t count, of;    /* the check's measure, as in 12 of 18 */
+    int64_t waiting;      /* its pods without a node; a cure must not add to them */
+    double share;         /* of the cluster that the fault affects */
     struct proof proof;
     struct cure cures[MOST_CURES]; /* the mildest first; a NULL patch ends them */
     const char *cost;              /* whole sentences on a drawback that this probe measured; or NULL */
