@@ -262,6 +262,11 @@ static bool is_patch(struct value object)
 static int read_patch(struct reader *reader, struct value object, enum kind kind)
 {
     struct decoder *decoder = &reader->decoder;
+    if (kind == KIND_OTHER) {
+        reader_note(reader, NOTE_INCOMPLETE_INPUT, text_at(object, "metadata.name"),
+                    "patches are left out, because podsim cannot patch their kind; write the whole object");
+        return 0;
+    }
     struct write write = write_of_kind(kind, SOURCE_MANIFEST);
     const char *namespace = text_at(object, "metadata.namespace");
     if (!*namespace)
@@ -272,6 +277,8 @@ static int read_patch(struct reader *reader, struct value object, enum kind kind
         return error_set(decoder->err, "this %s has no name; give it metadata.name", kind_name(kind));
     if (kind == KIND_POD)
         return error_set(decoder->err, "a Pod cannot have " PATCH_ANNOTATION "; patch its workload instead");
+    if (value_exists(value_get(value_at(object, "metadata.annotations"), "podsim/at")))
+        return error_set(decoder->err, "a patch cannot have podsim/at; write the whole object for that time");
     if (is_reading_change(reader))
         mark_as_applied(reader, &write);
     write.verb = VERB_UPDATE;
@@ -289,7 +296,7 @@ int read_manifest(struct reader *reader, struct value object, const char *implie
     const char *kind_text = *text_at(object, "kind") ? text_at(object, "kind") : implied_kind;
     struct sent_object sent = { .object = object };
     reader->recognised++;
-    if (is_patch(object) && kind_of_object(object, kind_text) != KIND_OTHER)
+    if (is_patch(object))
         return read_patch(reader, object, kind_of_object(object, kind_text));
     if (is_reading_change(reader))
         sent = object_to_send(reader, object, kind_text, reader->applying.namespace);

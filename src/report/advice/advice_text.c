@@ -86,7 +86,7 @@ void print_advice(FILE *out, const struct advice_report *report)
     fputs(findings->gaps.len ? "\n" : "", out);
 
     EACH (line, findings->looked_at)
-        print_labelled(out, line == findings->looked_at.at ? "Looked at" : "", "%-15s %s", line->check,
+        print_labelled(out, line == findings->looked_at.at ? "Looked at" : "", "%s: %s", line->check,
                        line->text);
     print_labelled(out, "Replays", "%s, under the policy %s", count_text((double)findings->replays).text,
                    report->policy);

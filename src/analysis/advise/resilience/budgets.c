@@ -267,7 +267,7 @@ static int check_budgets(struct adviser *adviser)
         find_cures(adviser, &probe);
         return 0;
     }
-    findings_looked_at(adviser->findings, "nothing: the input has no PodDisruptionBudget");
+    findings_looked_at(adviser->findings, "nothing, as the input has no PodDisruptionBudget");
     EACH (note, adviser->findings->notes)
         if (note->id == NOTE_UNLISTED_BUDGETS)
             findings_gap(adviser->findings, GAP_CANNOT_TELL, NULL,

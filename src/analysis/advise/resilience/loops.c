@@ -273,7 +273,7 @@ static int check_loops(struct adviser *adviser)
         findings_looked_at(findings, "%s eviction%s in %s", count_text((double)loops.evictions).text,
                            plural(loops.evictions), duration_text(adviser->baseline->end).text);
     else
-        findings_looked_at(findings, "nothing: the policy has no descheduler");
+        findings_looked_at(findings, "nothing, as the policy has no descheduler");
     if (!has_descheduler && trace_runs_descheduler(adviser->request->trace))
         findings_gap(
             findings, GAP_CANNOT_TELL, NULL,

@@ -183,7 +183,7 @@ static int probe_maxima(struct adviser *adviser, const char *patch, struct surve
         observe_all(adviser, &trial.replay.trace->catalog, &headroom, patch, survey);
     int64_t tried = (int64_t)headroom.autoscaled.len;
     if (status == 0 && !patch && count == 0)
-        findings_looked_at(adviser->findings, "nothing: the input has no HorizontalPodAutoscaler");
+        findings_looked_at(adviser->findings, "nothing, as the input has no HorizontalPodAutoscaler");
     else if (status == 0 && !patch)
         findings_looked_at(adviser->findings, "%s HorizontalPodAutoscaler%s at maxReplicas, one at a time%s",
                            count_text((double)tried).text, plural(tried),

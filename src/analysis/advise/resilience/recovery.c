@@ -211,14 +211,13 @@ static void conclude(struct outages *outages, const char *lost)
             add_cures(outages, observation, service);
     }
     if (!*lost)
-        findings_looked_at(findings,
-                           "nothing: no second zone, and no hard spread rule; `podsim survive` loses "
-                           "each node");
+        findings_looked_at(findings, "nothing, with one zone and no hard spread rule; `podsim survive` loses "
+                                     "each node");
     else
         findings_looked_at(findings, "%s service%s, after the loss of %s%s",
                            count_text((double)outages->census.services.len).text,
                            plural((int64_t)outages->census.services.len), lost,
-                           outages->stateful ? "; not members of StatefulSets" : "");
+                           outages->stateful ? "; a StatefulSet may lack a member" : "");
 }
 
 static int probe_recovery(struct adviser *adviser, const char *patch, struct survey *survey)

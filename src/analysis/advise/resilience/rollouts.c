@@ -145,7 +145,7 @@ static int probe_rollouts(struct adviser *adviser, const char *patch, struct sur
         findings_looked_at(findings, "a restart of %s Deployment%s", count_text((double)count).text,
                            plural(count));
     else
-        findings_looked_at(findings, "nothing: the input has no Deployment");
+        findings_looked_at(findings, "nothing, as the input has no Deployment");
     if (absent)
         findings_gap(findings, GAP_CANNOT_TELL, NULL,
                      "The input has only the pods of %s Deployment%s, so podsim cannot try a rollout. Add "

@@ -45,7 +45,7 @@ usec trial_settled_time(const struct advice_trial *trial, const struct adviser *
 
 bool workload_is_service(const struct workload *workload);
 bool trace_has_services(const struct trace *trace);
-#define NO_SERVICES "nothing: the input has no Deployment or StatefulSet"
+#define NO_SERVICES "nothing, as the input has no Deployment or StatefulSet"
 
 /* The latest version of each object that exists at the input's end, by version_key. */
 struct map final_versions(const struct trace *trace);

@@ -213,7 +213,7 @@ static int run(struct adviser *adviser)
         return -1;
     const char *unfit = why_unfit(adviser->baseline, goal);
     if (unfit) {
-        findings_looked_at(adviser->findings, "nothing: %s", unfit);
+        findings_looked_at(adviser->findings, "nothing, as %s", unfit);
         if (adviser->request->goal)
             findings_gap(adviser->findings, GAP_CANNOT_TELL, SUBJECT,
                          "podsim cannot search for --goal %s: %s.", goal->name, unfit);
