@@ -1,5 +1,6 @@
 #include "policy/karpenter/consolidation_bound.h"
 
+#include "base/hash.h"
 #include "policy/karpenter/declaration.h"
 
 static bool others_mind_capacity_type(const struct karpenter *karpenter)
@@ -39,8 +40,7 @@ void consolidation_bound_init(struct consolidation_bound *bound, struct karpente
 
 void consolidation_bound_release(struct consolidation_bound *bound)
 {
-    for (size_t resource = 0; resource < ARRAY_LEN(bound->room_by_size); resource++)
-        map_release(&bound->room_by_size[resource]);
+    map_release(&bound->room_of_class);
     vec_release(bound->rooms);
     vec_release(bound->hosts);
     vec_release(bound->offers);
@@ -51,28 +51,31 @@ static void add_room(struct size_class *class, const struct cluster *cluster, ui
                      uint32_t node)
 {
     int64_t spare = cluster_spare(cluster, resource, node);
-    if (spare >= class->size) {
-        class->pods += spare / class->size;
-        class->total += spare;
-    }
+    int64_t other = cluster_spare(cluster, other_resource(resource), node);
+    if (spare < class->size || (class->least_other && other < class->least_other))
+        return;
+    class->pods += MIN(spare / class->size, class->least_other ? other / class->least_other : INT64_MAX);
+    class->total += spare;
 }
 
-static struct size_class room_of_hosts(struct consolidation_bound *bound, uint32_t resource, int64_t size)
+static struct size_class room_of_hosts(struct consolidation_bound *bound, uint32_t resource,
+                                       struct size_class pods)
 {
-    uint32_t known = map_index(&bound->room_by_size[resource], (uint64_t)size);
+    uint64_t key = hash_mix(hash_mix(resource, (uint64_t)pods.size), (uint64_t)pods.least_other);
+    uint32_t known = map_index(&bound->room_of_class, key);
     if (known != NONE)
         return *vec_address(bound->rooms, known);
-    struct size_class room = { .size = size };
+    struct size_class room = { .size = pods.size, .least_other = pods.least_other };
     EACH (node, bound->hosts)
         add_room(&room, bound->karpenter->cluster, resource, *node);
-    map_set_index(&bound->room_by_size[resource], (uint64_t)size, bound->rooms.len);
+    map_set_index(&bound->room_of_class, key, bound->rooms.len);
     vec_push(bound->rooms, room);
     return room;
 }
 
 static struct size_class pods_from_size(const size_classes *classes, int64_t size)
 {
-    struct size_class found = { 0 };
+    struct size_class found = { .least_other = INT64_MAX };
     EACH (class, *classes)
         found = class->size >= size ? *class : found;
     return found;
@@ -92,11 +95,12 @@ static int64_t least_left_over(struct consolidation_bound *bound, uint32_t resou
                 pods_from_size(&residents_of_node(karpenter, nodes[i])->sizes[resource], class->size);
             wanted.pods += more.pods;
             wanted.total += more.total;
+            wanted.least_other = MIN(wanted.least_other, more.least_other);
         }
         /* A candidate has settled, so it is among the hosts, but its own room is of no use. */
         for (size_t i = 0; i < count; i++)
             add_room(&wanted, karpenter->cluster, resource, nodes[i]);
-        struct size_class room = room_of_hosts(bound, resource, class->size);
+        struct size_class room = room_of_hosts(bound, resource, wanted);
         int64_t left = MAX(wanted.total - room.total, (wanted.pods - room.pods) * class->size);
         most = MAX(most, left > 0 ? MAX(left, class->size) : 0);
     }

@@ -10,9 +10,9 @@
 /* It holds for as long as the cluster and the clock stand still. */
 struct consolidation_bound {
     struct karpenter *karpenter;
-    index_vec hosts;    /* the nodes to which consolidation may move pods */
-    size_classes rooms; /* the most that the hosts could take of pods from some size up */
-    struct map room_by_size[RESOURCE_MEMORY + 1]; /* an index into `rooms` */
+    index_vec hosts;          /* the nodes to which consolidation may move pods */
+    size_classes rooms;       /* the most that the hosts could take of pods from some size up */
+    struct map room_of_class; /* an index into `rooms` */
     bool prefers_spot;    /* nothing but the candidates' own pods can keep a replacement from being spot */
     VEC(uint64_t) offers; /* scratch */
 };

@@ -12,6 +12,7 @@ struct karpenter;
  */
 struct size_class {
     int64_t size, pods, total;
+    int64_t least_other; /* the least that one of them requests of the other resource of cpu and memory */
 };
 
 typedef VEC(struct size_class) size_classes;
@@ -26,6 +27,11 @@ struct residents {
     bool minds_capacity_type;
     size_classes sizes[RESOURCE_MEMORY + 1]; /* for cpu and memory, from the largest down */
 };
+
+static inline uint32_t other_resource(uint32_t resource)
+{
+    return resource == RESOURCE_CPU ? RESOURCE_MEMORY : RESOURCE_CPU;
+}
 
 const struct residents *residents_of_node(const struct karpenter *karpenter, uint32_t node);
 void residents_release(struct residents *residents);
