@@ -1,4 +1,6 @@
 podsim_SOURCES += \
+	%D%/advice/files.c %D%/advice/files.h \
+	%D%/advice/proof_commands.c %D%/advice/proof_commands.h \
 	%D%/batch.c %D%/batch.h \
 	%D%/command.c %D%/command.h \
 	%D%/command_line.c %D%/command_line.h \
@@ -9,11 +11,13 @@ podsim_SOURCES += \
 	%D%/main.c \
 	%D%/output_file.c %D%/output_file.h \
 	%D%/piped_files.c %D%/piped_files.h \
+	%D%/policy_in_input.c %D%/policy_in_input.h \
 	%D%/progress_bar.c %D%/progress_bar.h \
 	%D%/prometheus_options.c %D%/prometheus_options.h \
 	%D%/report_output.c %D%/report_output.h \
 	%D%/safe_streams.c %D%/safe_streams.h \
 	%D%/what_ifs.c %D%/what_ifs.h \
+	%D%/commands/advise.c \
 	%D%/commands/compare.c \
 	%D%/commands/explain.c \
 	%D%/commands/fit.c \
