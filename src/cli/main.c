@@ -9,20 +9,39 @@
 #include "cli/command.h"
 #include "cli/safe_streams.h"
 
-static const struct command *const commands[] = { &replay_command,  &compare_command,  &sweep_command,
-                                                  &merge_command,   &fit_command,      &survive_command,
-                                                  &size_command,    &advise_command,   &verify_command,
-                                                  &explain_command, &report_command,   &inspect_command,
-                                                  &import_command,  &generate_command, &policies_command,
-                                                  &lesson_command };
+/* In the order of the usage.  A heading starts a group. */
+static const struct {
+    const struct command *command;
+    const char *heading;
+} commands[] = {
+    { &explain_command, "Why did pods wait?" },
+    { &replay_command, NULL },
+    { &verify_command, NULL },
+    { &fit_command, "Will the cluster cope?" },
+    { &survive_command, NULL },
+    { &size_command, NULL },
+    { &advise_command, "What should I change, and is that change safe?" },
+    { &compare_command, NULL },
+    { &sweep_command, NULL },
+    { &merge_command, NULL },
+    { &inspect_command, "What is in these files, and how do I get others?" },
+    { &import_command, NULL },
+    { &generate_command, NULL },
+    { &report_command, NULL },
+    { &lesson_command, "How does scheduling work?" },
+    { &policies_command, NULL },
+};
 
 static void print_usage(FILE *out)
 {
     fputs("Usage: podsim COMMAND [ARGUMENT]...\n\nReplay Kubernetes traces through scheduling policies, with "
-          "no cluster.\n\n",
+          "no cluster.\n",
           out);
-    for (size_t i = 0; i < ARRAY_LEN(commands); i++)
-        fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->purpose);
+    for (size_t i = 0; i < ARRAY_LEN(commands); i++) {
+        if (commands[i].heading)
+            fprintf(out, "\n%s\n", commands[i].heading);
+        fprintf(out, "  %-10s %s\n", commands[i].command->name, commands[i].command->purpose);
+    }
     fputs("\n`podsim COMMAND --help` gives a command's options and examples.  The manual is podsim(1).\n",
           out);
 }
@@ -31,7 +50,7 @@ static int refuse(const char *typed)
 {
     struct suggestion nearest = { 0 };
     for (size_t i = 0; i < ARRAY_LEN(commands); i++)
-        suggestion_consider(&nearest, typed + strspn(typed, "-"), commands[i]->name);
+        suggestion_consider(&nearest, typed + strspn(typed, "-"), commands[i].command->name);
     suggestion_consider(&nearest, typed, "--help");
     suggestion_consider(&nearest, typed, "--version");
     fprintf(stderr, "podsim: there is no command \"%s\"; %s`podsim --help` lists them\n", typed,
@@ -56,9 +75,9 @@ static int dispatch(int argc, char **argv)
     }
     char *name = argv[wants_help ? 2 : 1];
     for (size_t i = 0; i < ARRAY_LEN(commands); i++)
-        if (same(name, commands[i]->name))
-            return wants_help ? command_main(commands[i], 2, (char *[]){ name, "--help", NULL })
-                              : command_main(commands[i], argc - 1, argv + 1);
+        if (same(name, commands[i].command->name))
+            return wants_help ? command_main(commands[i].command, 2, (char *[]){ name, "--help", NULL })
+                              : command_main(commands[i].command, argc - 1, argv + 1);
     return refuse(name);
 }
 
