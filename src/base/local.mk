@@ -19,6 +19,7 @@ libpodsim_a_SOURCES += \
 	%D%/samples.c %D%/samples.h \
 	%D%/shell_word.c %D%/shell_word.h \
 	%D%/slots.c %D%/slots.h \
+	%D%/sparse_array.c %D%/sparse_array.h \
 	%D%/suggest.c %D%/suggest.h \
 	%D%/symbols.c %D%/symbols.h \
 	%D%/text.c %D%/text.h \

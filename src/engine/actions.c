@@ -10,7 +10,7 @@
 
 const struct task *engine_pod_task(const struct engine *engine, uint32_t pod)
 {
-    uint32_t task = engine->pod_states.at[pod].task;
+    uint32_t task = pod_origin(engine, pod)->task;
     return task == NONE ? NULL : &engine->trace->demand.tasks.at[task];
 }
 
@@ -18,12 +18,12 @@ const struct task *engine_pod_task(const struct engine *engine, uint32_t pod)
 static const struct revision *revision_of(const struct engine *engine, uint32_t pod)
 {
     const struct workload *workload = &engine->trace->demand.workloads.at[pod_row(engine, pod)->workload];
-    return &workload->revisions.at[engine->pod_states.at[pod].revision];
+    return &workload->revisions.at[pod_origin(engine, pod)->revision];
 }
 
 bool engine_pod_is_ready(const struct engine *engine, uint32_t pod)
 {
-    return engine->pod_states.at[pod].ready;
+    return pod_state(engine, pod)->ready;
 }
 
 bool engine_can_add_node(const struct engine *engine, const struct object *node)
@@ -55,7 +55,7 @@ uint64_t engine_pod_controller(const struct engine *engine, uint32_t pod)
     if (workload == NONE)
         return NO_CONTROLLER;
     bool has_sets = engine->trace->demand.workloads.at[workload].kind == KIND_DEPLOYMENT;
-    return key_pair(workload, has_sets ? engine->pod_states.at[pod].revision : 0);
+    return key_pair(workload, has_sets ? pod_origin(engine, pod)->revision : 0);
 }
 
 sym engine_pod_annotations(const struct engine *engine, uint32_t pod)

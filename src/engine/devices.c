@@ -22,7 +22,7 @@ bool devices_were_taken(const struct engine *engine, uint32_t pod)
 
 static const struct task *task_of(const struct engine *engine, uint32_t pod)
 {
-    uint32_t task = engine->pod_states.at[pod].task;
+    uint32_t task = pod_origin(engine, pod)->task;
     return task == NONE ? NULL : &engine->trace->demand.tasks.at[task];
 }
 

@@ -29,6 +29,7 @@ struct engine *engine_create(const struct trace *trace, const struct settings *s
     engine->run->seed = setting_flag(settings, SET_TIES_BY_NAME) ? SEED_BY_NAME : options->seed;
     engine->cluster = cluster_create(engine->run->catalog, trace->demand.pvcs.at,
                                      stale ? TOPOLOGY_COUNTS_KEPT : TOPOLOGY_COUNTS_NONE);
+    pod_states_init(engine);
     engine->task_pods = NEW(uint32_t, trace->demand.tasks.len);
     memset(engine->task_pods, 0xff, trace->demand.tasks.len * sizeof(uint32_t));
     engine->controllers = controllers_create(engine);
@@ -271,6 +272,8 @@ static bool run_clock(struct engine *engine)
             handle(engine, event_queue_pop(&engine->event_queue));
         else
             controller->ops->wake(controller);
+        if (engine->ended_pods.len)
+            pod_states_remove_ended(engine);
         if (turns % PROGRESS_EVERY == 0)
             show_progress(engine);
     }
@@ -346,7 +349,7 @@ struct run *engine_replay(struct engine *engine)
     map_release(&engine->silent_nodes);
     vec_release(engine->awaiting_volumes);
     map_release(&engine->drain_starts);
-    vec_release(engine->pod_states);
+    pod_states_release(engine);
     map_release(&engine->drains);
     map_release(&engine->last_drained);
     map_release(&engine->drain_causes);

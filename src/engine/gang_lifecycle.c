@@ -97,7 +97,7 @@ static bool is_gated(struct engine *engine, uint32_t pod)
 void gang_add_pod(struct engine *engine, uint32_t pod)
 {
     struct run_pod *row = pod_row(engine, pod);
-    struct pod_state *state = &engine->pod_states.at[pod];
+    struct pod_state *state = pod_edit_state(engine, pod);
     struct gang_lifecycle *gang = gang_of_pod(engine, pod);
     state->gang_slot = (uint32_t)gang->state.pods.len;
     vec_push(gang->state.pods, pod);
@@ -119,9 +119,9 @@ void gang_add_pod(struct engine *engine, uint32_t pod)
 void gang_count_placed(struct engine *engine, uint32_t pod)
 {
     struct gang_lifecycle *gang = gang_of_pod(engine, pod);
-    if (engine->pod_states.at[pod].withheld)
+    if (pod_state(engine, pod)->withheld)
         wait_reason_charge(engine, pod);
-    if (engine->pod_states.at[pod].withheld && gang->has_gates)
+    if (pod_state(engine, pod)->withheld && gang->has_gates)
         EACH (informer, engine->informers)
             if (informer->controller->ops->forget_gated_pod)
                 informer->controller->ops->forget_gated_pod(informer->controller, pod);
@@ -139,8 +139,8 @@ void gang_observe(struct engine *engine, uint32_t pod, enum pod_transition trans
         work_stop(engine, pod);
     if (transition != TRANSITION_GONE)
         return;
-    uint32_t slot = engine->pod_states.at[pod].gang_slot;
-    engine->pod_states.at[vec_last(gang->state.pods)].gang_slot = slot;
+    uint32_t slot = pod_state(engine, pod)->gang_slot;
+    pod_edit_state(engine, vec_last(gang->state.pods))->gang_slot = slot;
     vec_swap_out(gang->state.pods, slot);
 }
 
@@ -170,7 +170,7 @@ static void reveal(struct engine *engine, uint32_t pod)
 {
     struct run_pod *row = pod_row(engine, pod);
     pod_update(engine, pod, row->shape);
-    engine->pod_states.at[pod].withheld = false;
+    pod_edit_state(engine, pod)->withheld = false;
     informers_notify(engine, &(struct change){ .type = CHANGE_POD_CREATED,
                                                .id = pod,
                                                .node = row->only_node,
@@ -205,7 +205,7 @@ static void admit(struct engine *engine, uint32_t id)
     engine->run->gangs[id].admitted = MIN(engine->run->gangs[id].admitted, engine->now);
     index_vec pods = members_of(gang);
     EACH (pod, pods)
-        if (engine->pod_states.at[*pod].withheld)
+        if (pod_state(engine, *pod)->withheld)
             release(engine, gang, *pod);
     vec_release(pods);
     EACH (workload, gang->workloads)
@@ -222,7 +222,7 @@ static void suspend(struct engine *engine, uint32_t id, enum removal removal)
     gang->variants = NULL;
     index_vec pods = members_of(gang);
     EACH (pod, pods)
-        if (pod_is_active(engine, *pod) && (gang->has_gates || !engine->pod_states.at[*pod].withheld))
+        if (pod_is_active(engine, *pod) && (gang->has_gates || !pod_state(engine, *pod)->withheld))
             pod_remove(engine, *pod, removal);
     vec_release(pods);
     EACH (workload, gang->workloads)

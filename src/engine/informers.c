@@ -75,7 +75,7 @@ void engine_publish(struct engine *engine, struct change change)
                     !setting_flag(settings, SET_INVALIDATE);
     if (change.type != CHANGE_RESERVED)
         cluster_apply(engine->cluster, &change);
-    if (change_is_pod(&change) && engine->pod_states.at[change.id].withheld)
+    if (change_is_pod(&change) && pod_state(engine, change.id)->withheld)
         return;
     if (!change_is_pod(&change) || change.type == CHANGE_POD_UPDATED)
         engine_record(engine, &change);

@@ -9,15 +9,13 @@
 static const struct pod_delays *known_delays(const struct engine *engine, uint32_t pod)
 {
     const struct demand *demand = &engine->trace->demand;
-    const struct pod_state *state = &engine->pod_states.at[pod];
+    uint32_t revision = pod_origin(engine, pod)->revision;
     const struct task *task = demand->has_delays ? engine_pod_task(engine, pod) : NULL;
-    if (!demand->has_delays || (task && task->delays && task->revision == state->revision))
+    if (!demand->has_delays || (task && task->delays && task->revision == revision))
         return task ? task->delays : NULL;
     uint32_t owner = pod_row(engine, pod)->workload;
     const struct workload *workload = owner == NONE ? NULL : &demand->workloads.at[owner];
-    return workload && state->revision < workload->revisions.len
-               ? workload->revisions.at[state->revision].delays
-               : NULL;
+    return workload && revision < workload->revisions.len ? workload->revisions.at[revision].delays : NULL;
 }
 
 static void count_guess(struct engine *engine, uint32_t pod, enum pod_delay delay)
@@ -74,14 +72,14 @@ static bool has_taint(const struct engine *engine, const struct object *node, co
 
 static void become_available(struct engine *engine, uint32_t pod)
 {
-    engine->pod_states.at[pod].available = true;
+    pod_edit_state(engine, pod)->available = true;
     controllers_observe(engine, pod, TRANSITION_AVAILABLE);
 }
 
 /* Call this between the two calls of pdbs_count. */
 static void set_ready(struct engine *engine, uint32_t pod, bool ready)
 {
-    struct pod_state *state = &engine->pod_states.at[pod];
+    struct pod_state *state = pod_edit_state(engine, pod);
     gang_of_pod(engine, pod)->state.ready += ready - state->ready;
     state->ready = ready;
     if (ready && pod_row(engine, pod)->ready == NEVER)
@@ -96,12 +94,12 @@ static void plan_availability(struct engine *engine, uint32_t pod, usec ready_si
     if (available <= engine->now)
         become_available(engine, pod);
     else
-        engine->pod_states.at[pod].readiness = engine_plan(engine, available, EVENT_AVAILABLE, pod, 0);
+        pod_edit_state(engine, pod)->readiness = engine_plan(engine, available, EVENT_AVAILABLE, pod, 0);
 }
 
 static void change_readiness(struct engine *engine, uint32_t pod, bool ready)
 {
-    struct pod_state *state = &engine->pod_states.at[pod];
+    struct pod_state *state = pod_edit_state(engine, pod);
     if (pod_row(engine, pod)->ready != NEVER)
         vec_push(engine->run->readiness_changes, (struct run_readiness){ engine->now, pod, ready });
     event_queue_cancel(&engine->event_queue, &state->readiness);
@@ -149,12 +147,12 @@ void kubelet_start(struct engine *engine, uint32_t pod, usec since)
     if (is_ready)
         plan_availability(engine, pod, ready_at);
     else
-        engine->pod_states.at[pod].readiness = engine_plan(engine, ready_at, EVENT_READY, pod, 0);
+        pod_edit_state(engine, pod)->readiness = engine_plan(engine, ready_at, EVENT_READY, pod, 0);
 }
 
 void kubelet_plan_start(struct engine *engine, uint32_t pod)
 {
-    struct pod_state *state = &engine->pod_states.at[pod];
+    struct pod_state *state = pod_edit_state(engine, pod);
     state->stage_is_due = kubelet_is_silent(engine, pod_row(engine, pod)->node);
     if (!state->stage_is_due && volumes_are_held_by_silent_node(engine, pod)) {
         vec_push(engine->awaiting_volumes, pod);
@@ -176,7 +174,7 @@ void kubelet_retry_starts(struct engine *engine)
         if (volumes_are_held_by_silent_node(engine, *pod))
             engine->awaiting_volumes.at[kept++] = *pod;
         else
-            engine->pod_states.at[*pod].next_stage = engine_plan(
+            pod_edit_state(engine, *pod)->next_stage = engine_plan(
                 engine, after(engine->now, delay_of(engine, *pod, DELAY_START)), EVENT_START, *pod, 0);
     }
     engine->awaiting_volumes.len = kept;
@@ -189,7 +187,7 @@ bool engine_pod_awaits_volume(const struct engine *engine, uint32_t pod)
 
 bool engine_pod_is_starting(const struct engine *engine, uint32_t pod)
 {
-    const struct pod_state *state = &engine->pod_states.at[pod];
+    const struct pod_state *state = pod_state(engine, pod);
     return pod_is_active(engine, pod) && !state->ready &&
            (pod_row(engine, pod)->started == NEVER ? state->next_stage : state->readiness);
 }
@@ -200,7 +198,7 @@ void kubelet_adopt(struct engine *engine, uint32_t pod)
     if (task->started <= engine->now)
         kubelet_start(engine, pod, task->started);
     else if (task->started != NEVER)
-        engine->pod_states.at[pod].next_stage = engine_plan(engine, task->started, EVENT_START, pod, 0);
+        pod_edit_state(engine, pod)->next_stage = engine_plan(engine, task->started, EVENT_START, pod, 0);
     else if (!task->is_stuck)
         kubelet_plan_start(engine, pod);
 }
@@ -220,7 +218,7 @@ usec kubelet_stop_delay(struct engine *engine, uint32_t pod, usec grace)
 
 bool kubelet_defers(struct engine *engine, struct event event)
 {
-    struct pod_state *state = &engine->pod_states.at[event.subject];
+    struct pod_state *state = pod_edit_state(engine, event.subject);
     if (event.type == EVENT_AVAILABLE || !kubelet_is_silent(engine, pod_row(engine, event.subject)->node))
         return false;
     *(event.type == EVENT_READY ? &state->readiness_is_due : &state->stage_is_due) = true;
@@ -234,7 +232,7 @@ bool kubelet_defers(struct engine *engine, struct event event)
 
 void kubelet_handle(struct engine *engine, struct event event)
 {
-    struct pod_state *state = &engine->pod_states.at[event.subject];
+    struct pod_state *state = pod_edit_state(engine, event.subject);
     *(event.type == EVENT_START ? &state->next_stage : &state->readiness) = 0;
     if (kubelet_defers(engine, event))
         return;
@@ -249,7 +247,7 @@ void kubelet_handle(struct engine *engine, struct event event)
 /* Do what fell due while the pod's node was silent, or not ready. */
 static void catch_up(struct engine *engine, uint32_t pod)
 {
-    struct pod_state *state = &engine->pod_states.at[pod];
+    struct pod_state *state = pod_edit_state(engine, pod);
     const struct run_pod *row = pod_row(engine, pod);
     bool stage_is_due = state->stage_is_due;
     if (state->readiness_is_due && pod_is_active(engine, pod))
@@ -297,8 +295,8 @@ void kubelet_follow_taints(struct engine *engine, const struct object *before, c
         return;
     index_vec pods = node_pods(engine, node->id);
     EACH (pod, pods) {
-        if (goes_down && engine->pod_states.at[*pod].ready) {
-            engine->pod_states.at[*pod].readiness_is_due = true;
+        if (goes_down && pod_state(engine, *pod)->ready) {
+            pod_edit_state(engine, *pod)->readiness_is_due = true;
             change_readiness(engine, *pod, false);
         }
         if (out_of_service && !pod_is_active(engine, *pod))

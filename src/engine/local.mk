@@ -12,6 +12,7 @@ libpodsim_a_SOURCES += \
 	%D%/nodes.c \
 	%D%/pdbs.c \
 	%D%/pod_admission.c \
+	%D%/pod_states.c \
 	%D%/pods.c \
 	%D%/prefetch.c \
 	%D%/quotas.c \

@@ -14,7 +14,7 @@ void node_watch_taints(struct engine *engine, uint32_t pod)
 {
     const struct pod *placed = &engine->cluster->pods.at[pod];
     const struct object *node = engine->cluster->nodes[placed->node];
-    struct pod_state *state = &engine->pod_states.at[pod];
+    struct pod_state *state = pod_edit_state(engine, pod);
     if (!node || !pod_is_active(engine, pod))
         return;
     usec toleration_time = node_rules_toleration_time(placed->shape->spec->node_rules, node);

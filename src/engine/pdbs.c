@@ -117,7 +117,7 @@ static void count(struct engine *engine, uint32_t id, uint32_t pod, int delta)
     struct pod_counts *counts = &engine->pdbs->counts.at[id];
     const struct run_pod *row = pod_row(engine, pod);
     counts->pods += delta;
-    if (engine->pod_states.at[pod].ready)
+    if (pod_state(engine, pod)->ready)
         counts->healthy += delta;
     if (row->workload != NONE && !engine->trace->demand.workloads.at[row->workload].bare)
         map_add(&counts->owners, row->workload, delta);
@@ -223,7 +223,7 @@ void engine_refuse(struct engine *engine, uint32_t pod, const char *cause, const
 /* Evicting a pod that is not ready uses none of the budget. */
 static bool lets_unready_go(const struct engine *engine, uint32_t id, uint32_t pod)
 {
-    return !engine->pod_states.at[pod].ready &&
+    return !pod_state(engine, pod)->ready &&
            (engine->cluster->objects[KIND_PDB][id]->pdb->always_evicts_unready ||
             engine->pdbs->counts.at[id].is_met);
 }

@@ -18,7 +18,7 @@ static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
 
 static void cancel_events(struct engine *engine, uint32_t pod)
 {
-    struct pod_state *state = &engine->pod_states.at[pod];
+    struct pod_state *state = pod_edit_state(engine, pod);
     event_queue_cancel(&engine->event_queue, &state->next_stage);
     event_queue_cancel(&engine->event_queue, &state->readiness);
     event_queue_cancel(&engine->event_queue, &state->taint);
@@ -47,6 +47,7 @@ static void end(struct engine *engine, uint32_t pod, enum outcome outcome)
     pdbs_publish(engine);
     notify_transition(engine, pod, TRANSITION_GONE);
     gang_forget_if_done(engine, pod_row(engine, pod)->member.gang);
+    vec_push(engine->ended_pods, pod);
 }
 
 static void end_as_removed(struct engine *engine, uint32_t pod)
@@ -84,8 +85,8 @@ void pod_remove_at(struct engine *engine, uint32_t pod, enum removal removal, us
     }
     if (was_active) {
         bool is_silent = kubelet_is_silent(engine, row->node);
-        engine->pod_states.at[pod].stage_is_due = is_silent;
-        engine->pod_states.at[pod].next_stage =
+        pod_edit_state(engine, pod)->stage_is_due = is_silent;
+        pod_edit_state(engine, pod)->next_stage =
             engine_plan(engine, is_silent ? NEVER : gone, EVENT_GONE, pod, 0);
         plan_grace_end(engine, pod, is_silent ? NEVER : gone);
     }
@@ -228,8 +229,7 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
     if (order->workload != NONE &&
         engine->trace->demand.workloads.at[order->workload].kind == KIND_DAEMON_SET)
         row->only_node = order->place;
-    vec_push(engine->pod_states,
-             (struct pod_state){ .task = order->task, .revision = order->revision, .place = order->place });
+    pod_states_add(engine, pod, (struct pod_origin){ order->task, order->revision, order->place });
     if (order->task != NONE)
         engine->task_pods[order->task] = pod;
     run_charge(engine->run, pod, because(CAUSE_UNOBSERVED), engine->now);
@@ -343,7 +343,7 @@ void pod_arrive(struct engine *engine, uint32_t index)
 
 void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape)
 {
-    bool in_quotas = engine->pod_states.at[pod].in_quotas;
+    bool in_quotas = pod_state(engine, pod)->in_quotas;
     shape = drop_gated_fields(engine->run, shape);
     pdbs_count(engine, pod, -1);
     quotas_count(engine, pod, false);
@@ -356,8 +356,8 @@ void pod_update(struct engine *engine, uint32_t pod, const struct shape *shape)
 
 static void finish(struct engine *engine, uint32_t pod)
 {
-    uint32_t task = engine->pod_states.at[pod].task;
-    if (engine->now < engine->pod_states.at[pod].work.ends)
+    uint32_t task = pod_origin(engine, pod)->task;
+    if (engine->now < pod_state(engine, pod)->work.ends)
         end(engine, pod, OUTCOME_FAILED);
     else
         end(engine, pod, task == NONE ? OUTCOME_SUCCEEDED : engine->trace->demand.tasks.at[task].ending);
@@ -366,9 +366,8 @@ static void finish(struct engine *engine, uint32_t pod)
 void pod_handle(struct engine *engine, struct event event)
 {
     uint32_t pod = event.subject;
-    struct pod_state *state = &engine->pod_states.at[pod];
     if (event.type == EVENT_FINISH || event.type == EVENT_GONE) {
-        state->next_stage = 0;
+        pod_edit_state(engine, pod)->next_stage = 0;
         if (kubelet_defers(engine, event))
             return;
     }
@@ -396,7 +395,7 @@ void pod_handle(struct engine *engine, struct event event)
         pod_remove(engine, pod, event.type == EVENT_PREEMPT ? REMOVAL_PREEMPTION : REMOVAL_RECLAIM);
         break;
     default:
-        state->taint = 0;
+        pod_edit_state(engine, pod)->taint = 0;
         pod_remove(engine, pod, REMOVAL_NODE_LOST);
     }
 }

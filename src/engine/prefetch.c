@@ -47,11 +47,11 @@ static void fetch_for_pod(const struct engine *engine, uint32_t pod, enum depth 
             fetch_in_cluster(informer->scheduler->watched_view, pod, node, depth);
     if (depth == DEPTH_POD) {
         PREFETCH(row);
-        PREFETCH(&engine->pod_states.at[pod]);
+        PREFETCH(pod_state(engine, pod));
     } else if (depth == DEPTH_REFERENCED) {
         PREFETCH(row->shape);
-        if (engine->pod_states.at[pod].task != NONE)
-            PREFETCH(&engine->trace->demand.tasks.at[engine->pod_states.at[pod].task]);
+        if (pod_origin(engine, pod)->task != NONE)
+            PREFETCH(&engine->trace->demand.tasks.at[pod_origin(engine, pod)->task]);
         PREFETCH(gang_of_pod(engine, pod));
         if (owner)
             PREFETCH(owner);
@@ -109,7 +109,6 @@ struct prefault *prefault_arrays_by_pod(struct engine *engine)
     extents arrays = { 0 };
 #define PREPARE(array) (vec_reserve(array, pods), vec_push(arrays, vec_extent(array)))
     PREPARE(engine->run->pods);
-    PREPARE(engine->pod_states);
     PREPARE(engine->cluster->pods);
     EACH (informer, engine->informers)
         if (informer->scheduler && informer->scheduler->watched_view)

@@ -9,16 +9,16 @@ void quota_change(struct engine *engine, const struct object *quota, bool put)
     engine_publish(engine, (struct change){ .type = put ? CHANGE_PUT : CHANGE_DROP, .object = quota });
     int64_t *used = quota_accounts_set(&engine->quota_accounts, quota, put);
     for (uint32_t pod = 0; put && pod < cluster->pods.len; pod++)
-        if (engine->pod_states.at[pod].in_quotas)
+        if (pod_state(engine, pod)->in_quotas)
             quota_count(cluster->catalog, quota, cluster->pods.at[pod].shape, 1, used);
     refused_creators_wake(engine, quota->namespace);
 }
 
 void quotas_count(struct engine *engine, uint32_t pod, bool counts)
 {
-    if (engine->pod_states.at[pod].in_quotas == counts)
+    if (pod_state(engine, pod)->in_quotas == counts)
         return;
-    engine->pod_states.at[pod].in_quotas = counts;
+    pod_edit_state(engine, pod)->in_quotas = counts;
     if (engine->quota_accounts.all.len == 0)
         return;
     const struct shape *shape = engine->cluster->pods.at[pod].shape;

@@ -4,6 +4,6 @@
 
 struct rollout_state engine_rollout_state(const struct engine *engine, uint32_t pod)
 {
-    const struct pod_state *state = &engine->pod_states.at[pod];
-    return (struct rollout_state){ state->revision, state->place, state->available };
+    const struct pod_origin *origin = pod_origin(engine, pod);
+    return (struct rollout_state){ origin->revision, origin->place, pod_state(engine, pod)->available };
 }

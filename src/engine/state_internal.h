@@ -3,6 +3,7 @@
 #define ENGINE_STATE_INTERNAL_H
 
 #include "base/prefault.h"
+#include "base/sparse_array.h"
 #include "base/text.h"
 #include "engine/event_queue.h"
 #include "engine/replay_options.h"
@@ -18,11 +19,21 @@ struct work {
     bool advancing;
 };
 
-/* The engine's private state for a pod.  It has the same index as the pod's row in run.pods. */
+/* What a pod that has ended leaves to its replacement. */
+struct checkpoint {
+    usec saved, restart; /* as in struct work */
+};
+
+/* What a pod was made from.  It is still known after the pod has ended. */
+struct pod_origin {
+    uint32_t task;     /* NONE for a pod that is not in the recording */
+    uint32_t revision; /* the revision of its workload's template */
+    uint32_t place;    /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
+};
+
+/* The engine's private state for a pod.  It is all zero once the pod has ended and the engine has finished
+ * with the step, event or controller that ended it. */
 struct pod_state {
-    uint32_t task;          /* NONE for a pod that is not in the recording */
-    uint32_t revision;      /* the revision of its workload's template */
-    uint32_t place;         /* a DaemonSet pod's node, a StatefulSet pod's ordinal, or NONE */
     uint32_t workload_slot; /* index in workload_state.pods */
     uint32_t gang_slot;     /* index in gang_state.pods */
     /* The event of the pod's start, finish or end, whichever is next.  Replace it to change when the pod
@@ -69,8 +80,9 @@ struct engine {
     usec horizon; /* the run lasts at least this long */
     struct event_queue event_queue;
     struct cluster *cluster;
-    VEC(struct pod_state) pod_states;
-    uint32_t *task_pods; /* each task's latest pod, or NONE */
+    struct sparse_array pod_states, pod_origins, checkpoints; /* by pod */
+    index_vec ended_pods;                                     /* those whose state has yet to be removed */
+    uint32_t *task_pods;                                      /* each task's latest pod, or NONE */
     /* By task: its new shape after an update, such as the removal of a scheduling gate. */
     struct map task_shapes;
     VEC(struct informer) informers;
@@ -99,6 +111,21 @@ struct engine {
 static inline struct run_pod *pod_row(const struct engine *engine, uint32_t pod)
 {
     return &engine->run->pods.at[pod];
+}
+
+static inline const struct pod_origin *pod_origin(const struct engine *engine, uint32_t pod)
+{
+    return sparse_array_get(&engine->pod_origins, pod, sizeof(struct pod_origin));
+}
+
+static inline const struct pod_state *pod_state(const struct engine *engine, uint32_t pod)
+{
+    return sparse_array_get(&engine->pod_states, pod, sizeof(struct pod_state));
+}
+
+static inline struct pod_state *pod_edit_state(struct engine *engine, uint32_t pod)
+{
+    return sparse_array_edit(&engine->pod_states, pod, sizeof(struct pod_state));
 }
 
 /* Whether the pod is neither terminating nor ended. */
@@ -158,6 +185,13 @@ bool kubelet_defers(struct engine *engine, struct event event);
 void kubelet_handle(struct engine *engine, struct event event);
 void kubelet_follow_taints(struct engine *engine, const struct object *before, const struct object *node);
 void kubelets_finish(struct engine *engine);
+
+/* pod_states.c: what the engine keeps by pod. */
+void pod_states_init(struct engine *engine);
+void pod_states_release(struct engine *engine);
+void pod_states_add(struct engine *engine, uint32_t pod, struct pod_origin origin);
+void pod_states_remove_ended(struct engine *engine);
+struct checkpoint pod_checkpoint(const struct engine *engine, uint32_t pod); /* the pod may have ended */
 
 /* pods.c: a pod's life cycle. */
 struct pod_order {

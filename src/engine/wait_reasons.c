@@ -24,7 +24,7 @@ void wait_reason_close(struct engine *engine, uint32_t id)
     struct gang_lifecycle *gang = &engine->gangs[id];
     if (gang->state.held || gang->has_gates)
         EACH (pod, gang->state.pods)
-            if (engine->pod_states.at[*pod].withheld)
+            if (pod_state(engine, *pod)->withheld)
                 wait_reason_charge(engine, *pod);
     if (gang->wait_reason) {
         struct run_gang_wait *period = &engine->run->gang_waits.at[gang->wait_reason - 1];

@@ -14,7 +14,7 @@ static usec setting(const struct engine *engine, enum setting key)
 /* The pod ends when its work is done or at its activeDeadlineSeconds, whichever is first. */
 static void plan_end(struct engine *engine, uint32_t pod)
 {
-    struct pod_state *state = &engine->pod_states.at[pod];
+    struct pod_state *state = pod_edit_state(engine, pod);
     usec deadline = engine->cluster->pods.at[pod].shape->spec->deadline;
     usec end = MIN(state->work.ends, deadline == NEVER ? NEVER : state->work.started + deadline);
     event_queue_cancel(&engine->event_queue, &state->next_stage);
@@ -23,7 +23,7 @@ static void plan_end(struct engine *engine, uint32_t pod)
 
 static void resume(struct engine *engine, uint32_t pod, usec since)
 {
-    struct work *work = &engine->pod_states.at[pod].work;
+    struct work *work = &pod_edit_state(engine, pod)->work;
     usec total = engine_pod_work(engine, pod);
     if (!work->advancing)
         pod_row(engine, pod)->idle += MAX(0, since - MAX(work->since, 0));
@@ -36,7 +36,7 @@ static void resume(struct engine *engine, uint32_t pod, usec since)
 static void roll_back(struct engine *engine, uint32_t pod, bool is_loss)
 {
     struct run_pod *row = pod_row(engine, pod);
-    struct work *work = &engine->pod_states.at[pod].work;
+    struct work *work = &pod_edit_state(engine, pod)->work;
     usec spent = engine->now - work->since;
     usec interval = setting(engine, SET_CHECKPOINT_INTERVAL);
     usec kept = interval ? round_down(MAX(0, spent - work->restart), interval) : 0;
@@ -66,13 +66,14 @@ void work_inherit(struct engine *engine, uint32_t pod)
     uint32_t replaced = pod_row(engine, pod)->replaces;
     if (replaced == NONE)
         return;
-    engine->pod_states.at[pod].work.saved = engine->pod_states.at[replaced].work.saved;
-    engine->pod_states.at[pod].work.restart = engine->pod_states.at[replaced].work.restart;
+    struct checkpoint inherited = pod_checkpoint(engine, replaced);
+    pod_edit_state(engine, pod)->work.saved = inherited.saved;
+    pod_edit_state(engine, pod)->work.restart = inherited.restart;
 }
 
 void work_start(struct engine *engine, uint32_t pod, usec since)
 {
-    struct work *work = &engine->pod_states.at[pod].work;
+    struct work *work = &pod_edit_state(engine, pod)->work;
     struct gang_lifecycle *gang = gang_of_pod(engine, pod);
     gang->state.running++;
     work->started = work->since = since;
@@ -88,7 +89,7 @@ void work_start(struct engine *engine, uint32_t pod, usec since)
     }
     /* Members may have started before the trace.  The work then counts from when the last of them started. */
     EACH (member, gang->state.pods)
-        since = is_running(engine, *member) ? MAX(since, engine->pod_states.at[*member].work.since) : since;
+        since = is_running(engine, *member) ? MAX(since, pod_state(engine, *member)->work.since) : since;
     EACH (member, gang->state.pods)
         if (is_running(engine, *member))
             resume(engine, *member, since);
@@ -96,7 +97,7 @@ void work_start(struct engine *engine, uint32_t pod, usec since)
 
 static void count_idleness(struct engine *engine, uint32_t pod)
 {
-    struct work *work = &engine->pod_states.at[pod].work;
+    const struct work *work = &pod_state(engine, pod)->work;
     if (!work->advancing)
         pod_row(engine, pod)->idle += engine->now - MAX(work->since, 0);
 }
@@ -114,7 +115,7 @@ void work_stop(struct engine *engine, uint32_t pod)
         gang->departed++;
         return;
     }
-    if (engine->pod_states.at[pod].work.advancing)
+    if (pod_state(engine, pod)->work.advancing)
         roll_back(engine, pod, is_loss);
     if (!gang->assembled || has_minimum(engine, row->member.gang))
         return;

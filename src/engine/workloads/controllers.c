@@ -406,11 +406,11 @@ bool controllers_may_make_pods(const struct engine *engine, uint32_t workload)
 
 static void count_pod(struct workload_state *owner, uint32_t pod, enum pod_transition transition)
 {
-    struct pod_state *pod_states = owner->engine->pod_states.at;
-    struct revision_status *status = &owner->revisions[pod_states[pod].revision];
+    struct pod_state *state = pod_edit_state(owner->engine, pod);
+    struct revision_status *status = &owner->revisions[pod_origin(owner->engine, pod)->revision];
     switch (transition) {
     case TRANSITION_CREATED:
-        pod_states[pod].workload_slot = (uint32_t)owner->pods.len;
+        state->workload_slot = (uint32_t)owner->pods.len;
         vec_push(owner->pods, pod);
         owner->most_pods = MAX(owner->most_pods, owner->pods.len);
         status->present++;
@@ -422,12 +422,12 @@ static void count_pod(struct workload_state *owner, uint32_t pod, enum pod_trans
     case TRANSITION_UNAVAILABLE:
     case TRANSITION_INACTIVE:
         status->active -= transition == TRANSITION_INACTIVE;
-        status->available -= pod_states[pod].available;
-        pod_states[pod].available = false;
+        status->available -= state->available;
+        state->available = false;
         break;
     case TRANSITION_GONE:
-        pod_states[vec_last(owner->pods)].workload_slot = pod_states[pod].workload_slot;
-        vec_swap_out(owner->pods, pod_states[pod].workload_slot);
+        pod_edit_state(owner->engine, vec_last(owner->pods))->workload_slot = state->workload_slot;
+        vec_swap_out(owner->pods, state->workload_slot);
         status->present--;
     }
 }

@@ -10,7 +10,7 @@ struct node_pods {
 
 static bool is_available(const struct workload_state *owner, uint32_t pod)
 {
-    return pod != NONE && owner->engine->pod_states.at[pod].available;
+    return pod != NONE && pod_state(owner->engine, pod)->available;
 }
 
 static void order_deletion(struct workload_state *owner, uint32_t pod)
@@ -56,10 +56,10 @@ static void sync_daemons(struct workload_state *owner)
     for (size_t node = 0; node < cluster->node_slots; node++)
         by_node[node] = (struct node_pods){ NONE, NONE, false };
     EACH (pod, owner->pods) {
-        const struct pod_state *state = &owner->engine->pod_states.at[*pod];
-        if (state->place != NONE)
-            *(state->revision == owner->revision ? &by_node[state->place].current
-                                                 : &by_node[state->place].outdated) = *pod;
+        const struct pod_origin *origin = pod_origin(owner->engine, *pod);
+        if (origin->place != NONE)
+            *(origin->revision == owner->revision ? &by_node[origin->place].current
+                                                  : &by_node[origin->place].outdated) = *pod;
     }
     int32_t wanted = 0;
     EACH (node, cluster->nodes_by_rank) {

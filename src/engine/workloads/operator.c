@@ -274,18 +274,18 @@ static void count_loss(struct workload_state *owner, uint32_t role, uint32_t tas
 static void count_inactive_pod(struct workload_state *owner, uint32_t pod)
 {
     const struct run_pod *row = pod_row(owner->engine, pod);
-    const struct pod_state *pod_state = &owner->engine->pod_states.at[pod];
-    struct role_state *role = &state_of(owner)->roles[pod_state->revision];
-    if (row->removal == REMOVAL_CONTROLLER && owner->engine->task_pods[pod_state->task] == pod) {
+    const struct pod_origin *origin = pod_origin(owner->engine, pod);
+    struct role_state *role = &state_of(owner)->roles[origin->revision];
+    if (row->removal == REMOVAL_CONTROLLER && owner->engine->task_pods[origin->task] == pod) {
         workload_keep_work(owner, pod);
     } else if (removal_is_eviction(row->removal) ||
                (row->outcome == OUTCOME_FAILED && row->started == NEVER)) {
         if (!gang_is_held(owner->engine, row->member.gang))
-            count_loss(owner, pod_state->revision, pod_state->task);
+            count_loss(owner, origin->revision, origin->task);
     } else {
         role->ended++;
         role->done += row->outcome != OUTCOME_FAILED;
-        if (tasks_left(owner, pod_state->revision) <= 0)
+        if (tasks_left(owner, origin->revision) <= 0)
             event_queue_cancel(&owner->engine->event_queue, &role->deadline);
         finish_if_complete(owner);
     }
@@ -296,7 +296,7 @@ static void observe(struct workload_state *owner, uint32_t pod, enum pod_transit
     if (transition == TRANSITION_INACTIVE && !owner->finished)
         count_inactive_pod(owner, pod);
     if (transition == TRANSITION_CREATED && owner->spec && !owner->finished && !state_of(owner)->restarting)
-        plan_role_deadline(owner, owner->engine->pod_states.at[pod].revision);
+        plan_role_deadline(owner, pod_origin(owner->engine, pod)->revision);
     workload_sync_now(owner, pod, transition);
 }
 

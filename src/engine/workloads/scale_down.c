@@ -39,7 +39,7 @@ static int32_t deletion_cost_of(const struct workload_state *owner, uint32_t pod
     if (!task)
         return deletion_cost_in(
             catalog_text(engine->run->catalog,
-                         owner->workload->revisions.at[engine->pod_states.at[pod].revision].annotations));
+                         owner->workload->revisions.at[pod_origin(engine, pod)->revision].annotations));
     const struct deletion_cost *cost = task->deletion_cost;
     while (cost && cost->time > engine->now)
         cost = cost->earlier;
@@ -51,7 +51,7 @@ static usec age_of(const struct engine *engine, uint32_t pod)
 {
     const struct run_pod *row = pod_row(engine, pod);
     const struct task *task = row->already_on_node ? engine_pod_task(engine, pod) : NULL;
-    if (!engine->pod_states.at[pod].ready)
+    if (!pod_state(engine, pod)->ready)
         return engine->now - (task ? task->created : row->created);
     return engine->now - (task ? MIN(task->ready, row->ready) : row->ready);
 }
@@ -62,7 +62,7 @@ static struct candidate candidate_of(const struct workload_state *owner, uint32_
     const struct engine *engine = owner->engine;
     const struct run_pod *row = pod_row(engine, pod);
     struct candidate candidate = { .stage = (row->scheduled != NEVER) + (row->started != NEVER) +
-                                            engine->pod_states.at[pod].ready,
+                                            pod_state(engine, pod)->ready,
                                    .age = age_of(engine, pod),
                                    .pod = pod };
     if (owner->workload->batch)
@@ -86,7 +86,7 @@ void workload_order_scale_down(struct workload_state *owner, uint32_t revision, 
             map_add(&pods_by_node, pod_row(engine, *pod)->node, 1);
     EACH (pod, owner->pods)
         if (pod_is_active(engine, *pod) &&
-            (revision == NONE || engine->pod_states.at[*pod].revision == revision))
+            (revision == NONE || pod_origin(engine, *pod)->revision == revision))
             vec_push(candidates, candidate_of(owner, *pod, &pods_by_node));
     vec_sort(candidates, by_deletion_order);
     for (size_t i = 0; i < MIN((size_t)count, candidates.len); i++)

@@ -32,7 +32,7 @@ static bool create_missing(struct workload_state *owner, const struct ordinals *
         uint32_t pod = ordinals->pods[index];
         if (pod == NONE)
             workload_order_creation(owner, revision_for(owner, index), ordinals->first + index);
-        if (owner->spec->ordered && (pod == NONE || !owner->engine->pod_states.at[pod].available))
+        if (owner->spec->ordered && (pod == NONE || !pod_state(owner->engine, pod)->available))
             return false;
     }
     return true;
@@ -40,10 +40,10 @@ static bool create_missing(struct workload_state *owner, const struct ordinals *
 
 static bool remove_condemned(struct workload_state *owner, const struct ordinals *ordinals)
 {
-    const struct pod_state *pod_states = owner->engine->pod_states.at;
     uint32_t highest = NONE;
     EACH (pod, ordinals->condemned)
-        if (highest == NONE || pod_states[*pod].place > pod_states[highest].place)
+        if (highest == NONE ||
+            pod_origin(owner->engine, *pod)->place > pod_origin(owner->engine, highest)->place)
             highest = *pod;
     EACH (pod, ordinals->condemned)
         if ((!owner->spec->ordered || *pod == highest) && pod_is_active(owner->engine, *pod))
@@ -53,13 +53,12 @@ static bool remove_condemned(struct workload_state *owner, const struct ordinals
 
 static void update_one(struct workload_state *owner, const struct ordinals *ordinals)
 {
-    const struct pod_state *pod_states = owner->engine->pod_states.at;
     for (uint32_t index = ordinals->count; index-- > (uint32_t)owner->spec->partition;) {
         uint32_t pod = ordinals->pods[index];
-        bool outdated = pod != NONE && pod_states[pod].revision != owner->revision;
+        bool outdated = pod != NONE && pod_origin(owner->engine, pod)->revision != owner->revision;
         if (outdated && pod_is_active(owner->engine, pod))
             vec_push(owner->deletions, pod);
-        if (pod == NONE || outdated || !pod_states[pod].available)
+        if (pod == NONE || outdated || !pod_state(owner->engine, pod)->available)
             return;
     }
 }
@@ -71,7 +70,7 @@ static void sync_ordinals(struct workload_state *owner)
     };
     ordinals.pods = memset(NEW(uint32_t, ordinals.count), 0xff, ordinals.count * sizeof(uint32_t));
     EACH (pod, owner->pods) {
-        uint32_t index = owner->engine->pod_states.at[*pod].place - ordinals.first;
+        uint32_t index = pod_origin(owner->engine, *pod)->place - ordinals.first;
         if (index < ordinals.count)
             ordinals.pods[index] = *pod;
         else

@@ -74,5 +74,5 @@ void workload_limit_turnover(struct workload_state *owner, uint32_t pod)
 {
     struct engine *engine = owner->engine;
     guard_against_loops(owner, pod_row(engine, pod));
-    refuse_endless_turnover(owner, pod_row(engine, pod), engine->pod_states.at[pod].task != NONE);
+    refuse_endless_turnover(owner, pod_row(engine, pod), pod_origin(engine, pod)->task != NONE);
 }

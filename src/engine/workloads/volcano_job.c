@@ -47,7 +47,7 @@ static void observe(struct workload_state *owner, uint32_t pod, enum pod_transit
 {
     struct job_state *job = owner->own_state;
     const struct run_pod *row = pod_row(owner->engine, pod);
-    uint32_t revision = owner->engine->pod_states.at[pod].revision;
+    uint32_t revision = pod_origin(owner->engine, pod)->revision;
     const struct role *role = &owner->workload->revisions.at[revision].role;
     if (transition != TRANSITION_INACTIVE && transition != TRANSITION_GONE)
         return;

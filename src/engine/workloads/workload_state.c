@@ -80,10 +80,11 @@ static struct pod_order next_order(struct workload_state *owner, uint32_t revisi
 
 void workload_keep_work(struct workload_state *owner, uint32_t pod)
 {
-    const struct pod_state *state = &owner->engine->pod_states.at[pod];
-    vec_push(owner->unfinished,
-             (struct pod_order){
-                 .task = state->task, .revision = state->revision, .place = state->place, .replaces = pod });
+    const struct pod_origin *origin = pod_origin(owner->engine, pod);
+    vec_push(owner->unfinished, (struct pod_order){ .task = origin->task,
+                                                    .revision = origin->revision,
+                                                    .place = origin->place,
+                                                    .replaces = pod });
 }
 
 void workload_order_creation(struct workload_state *owner, uint32_t revision, uint32_t place)

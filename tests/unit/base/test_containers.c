@@ -1,8 +1,9 @@
-/* Compare the map, the event queue, blocks, the token bucket and sample sorting with simple reference
- * implementations. */
+/* Compare the map, the sparse array, the event queue, blocks, the token bucket and sample sorting with simple
+ * reference implementations. */
 #include "base/bucket.h"
 #include "base/hash.h"
 #include "base/samples.h"
+#include "base/sparse_array.h"
 #include "engine/event_queue.h"
 #include "policy/kube/framework/block.h"
 #include "tests/support/unit.h"
@@ -25,6 +26,44 @@ static void map_agrees_with_an_array(void **state)
     }
     assert_int_equal(map.count, present);
     map_release(&map);
+}
+
+static size_t pages_in_use(const struct sparse_array *array)
+{
+    size_t pages = 0;
+    EACH (page, array->pages)
+        pages += page->items != NULL;
+    return pages;
+}
+
+/* Items come and go within a window that moves up, as pods do. */
+static void the_sparse_array_agrees_with_an_array(void **state)
+{
+    (void)state;
+    enum { ITEMS = 2000, WINDOW = 3 * SPARSE_PAGE_ITEMS };
+    static const int64_t blank = -1;
+    int64_t plain[ITEMS];
+    struct sparse_array array = sparse_array_make(&blank, sizeof blank);
+    for (uint32_t index = 0; index < ITEMS; index++)
+        plain[index] = blank;
+    for (uint32_t first = 0; first + WINDOW < ITEMS; first++) {
+        uint32_t edited = first + (uint32_t)(hash_mix(1, first) % WINDOW);
+        int64_t *item = sparse_array_edit(&array, edited, sizeof blank);
+        assert_int_equal(*item, plain[edited]);
+        *item = plain[edited] = first;
+        const uint32_t removed[] = { first, first + (uint32_t)(hash_mix(2, first) % WINDOW) };
+        for (size_t i = 0; i < ARRAY_LEN(removed); i++) {
+            sparse_array_remove(&array, removed[i]);
+            plain[removed[i]] = blank;
+        }
+        for (uint32_t index = 0; index <= first + WINDOW; index++) {
+            assert_int_equal(*(const int64_t *)sparse_array_get(&array, index, sizeof blank), plain[index]);
+            assert_int_equal(sparse_array_has(&array, index), plain[index] != blank);
+        }
+        assert_in_range(pages_in_use(&array) + array.spare_pages.len, 0, WINDOW / SPARSE_PAGE_ITEMS + 1);
+    }
+    assert_ptr_equal(sparse_array_get(&array, NONE, sizeof blank), &blank);
+    sparse_array_release(&array);
 }
 
 static void events_leave_by_time_then_in_order_added(void **state)
@@ -125,6 +164,7 @@ static void long_lists_of_samples_are_sorted(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = { cmocka_unit_test(map_agrees_with_an_array),
+                                        cmocka_unit_test(the_sparse_array_agrees_with_an_array),
                                         cmocka_unit_test(events_leave_by_time_then_in_order_added),
                                         cmocka_unit_test(long_lists_of_samples_are_sorted),
                                         cmocka_unit_test(the_event_queue_agrees_with_one_heap),
