@@ -5,11 +5,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/mem.h"
+
 enum { SMALLEST = 16 << 20, STRIDE = 4 << 20 };
 
 struct prefault {
-    extents arrays;
-    size_t steps;
+    const char *array;
+    size_t bytes;
     pthread_t thread;
     atomic_bool stopped;
 };
@@ -28,27 +30,18 @@ static void populate(const char *start, size_t bytes)
 static void *work(void *context)
 {
     struct prefault *prefault = context;
-    for (size_t step = 0; step < prefault->steps && !atomic_load(&prefault->stopped); step++) {
-        EACH (array, prefault->arrays) {
-            size_t share = array->bytes / prefault->steps;
-            if (share)
-                populate((const char *)array->start + step * share, share);
-        }
-    }
+    for (size_t done = 0; done < prefault->bytes && !atomic_load(&prefault->stopped); done += STRIDE)
+        populate(prefault->array + done, MIN(prefault->bytes - done, (size_t)STRIDE));
     return NULL;
 }
 
-struct prefault *prefault_start(extents arrays)
+struct prefault *prefault_start(const void *array, size_t bytes)
 {
-    size_t bytes = 0;
-    EACH (array, arrays)
-        bytes += array->bytes;
     struct prefault *prefault = NEW(struct prefault, 1);
-    prefault->arrays = arrays;
-    prefault->steps = bytes / STRIDE;
+    prefault->array = array;
+    prefault->bytes = bytes;
     if (bytes >= SMALLEST && pthread_create(&prefault->thread, NULL, work, prefault) == 0)
         return prefault;
-    vec_release(prefault->arrays);
     free(prefault);
     return NULL;
 }
@@ -59,6 +52,5 @@ void prefault_stop(struct prefault *prefault)
         return;
     atomic_store(&prefault->stopped, true);
     pthread_join(prefault->thread, NULL);
-    vec_release(prefault->arrays);
     free(prefault);
 }

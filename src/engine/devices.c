@@ -10,13 +10,13 @@ static void plan(struct engine *engine, uint32_t pod, const struct pod_devices *
 
 void engine_assume_devices(struct engine *engine, const struct cluster *view, uint32_t pod)
 {
-    if (pod_needs_devices(view, view->pods.at[pod].shape))
+    if (pod_needs_devices(view, cluster_pod(view, pod)->shape))
         plan(engine, pod, devices_of_pod(view, pod, &engine->run->arena));
 }
 
 bool devices_were_taken(const struct engine *engine, uint32_t pod)
 {
-    return pod_needs_devices(engine->cluster, engine->cluster->pods.at[pod].shape) &&
+    return pod_needs_devices(engine->cluster, cluster_pod(engine->cluster, pod)->shape) &&
            planned_devices_are_taken(engine->cluster, pod);
 }
 
@@ -41,7 +41,7 @@ static void note(struct engine *engine, uint32_t pod, const char *what)
 
 void devices_publish(struct engine *engine, uint32_t pod)
 {
-    if (!pod_needs_devices(engine->cluster, engine->cluster->pods.at[pod].shape))
+    if (!pod_needs_devices(engine->cluster, cluster_pod(engine->cluster, pod)->shape))
         return;
     const struct task *task = task_of(engine, pod);
     const struct pod_devices *devices = devices_of_pod(engine->cluster, pod, &engine->run->arena);

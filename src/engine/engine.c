@@ -325,7 +325,7 @@ struct run *engine_replay(struct engine *engine)
 {
     struct run *run = engine->run;
     refuse_too_many_pods(engine);
-    struct prefault *prefault = run->failed ? NULL : prefault_arrays_by_pod(engine);
+    struct prefault *prefault = run->failed ? NULL : prefault_pod_rows(engine);
     gangs_finish(engine, run_clock(engine));
     prefault_stop(prefault);
     node_report_drains(engine);

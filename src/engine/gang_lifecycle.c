@@ -180,7 +180,8 @@ static void reveal(struct engine *engine, uint32_t pod)
 
 static void release(struct engine *engine, const struct gang_lifecycle *gang, uint32_t pod)
 {
-    pod_row(engine, pod)->shape = pod_mutate(engine, variant_of(gang, engine->cluster->pods.at[pod].shape));
+    pod_row(engine, pod)->shape =
+        pod_mutate(engine, variant_of(gang, cluster_pod(engine->cluster, pod)->shape));
     if (!is_gated(engine, pod))
         reveal(engine, pod);
 }

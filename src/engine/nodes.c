@@ -12,7 +12,7 @@ enum { FORCED_UNCORDONED = 1, FORCED_CORDONED };
 
 void node_watch_taints(struct engine *engine, uint32_t pod)
 {
-    const struct pod *placed = &engine->cluster->pods.at[pod];
+    const struct pod *placed = cluster_pod(engine->cluster, pod);
     const struct object *node = engine->cluster->nodes[placed->node];
     struct pod_state *state = pod_edit_state(engine, pod);
     if (!node || !pod_is_active(engine, pod))

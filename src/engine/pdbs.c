@@ -43,7 +43,7 @@ void pdbs_destroy(struct pdbs *pdbs)
 static bool selects(const struct engine *engine, uint32_t id, uint32_t pod)
 {
     const struct object *pdb = engine->cluster->objects[KIND_PDB][id];
-    const struct shape *shape = engine->cluster->pods.at[pod].shape;
+    const struct shape *shape = cluster_pod(engine->cluster, pod)->shape;
     return pdb && shape && pdb->namespace == shape->namespace &&
            selector_matches(&pdb->pdb->selector, shape->labels);
 }
@@ -95,7 +95,7 @@ static void add_covering(const struct engine *engine, uint32_t pod, uint64_t key
 static const index_vec *covering_pdbs(const struct engine *engine, uint32_t pod)
 {
     index_vec *covering = &engine->pdbs->covering;
-    const struct shape *shape = engine->pdbs->counts.len ? engine->cluster->pods.at[pod].shape : NULL;
+    const struct shape *shape = engine->pdbs->counts.len ? cluster_pod(engine->cluster, pod)->shape : NULL;
     covering->len = 0;
     if (!shape)
         return covering;
@@ -311,7 +311,8 @@ bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *ev
         refuse_for_pdb(engine, pod, eviction->cause ? eviction->cause : removal_name(removal), reason);
         return false;
     }
-    usec grace = eviction->sets_grace ? eviction->grace : engine->cluster->pods.at[pod].shape->spec->grace;
+    usec grace =
+        eviction->sets_grace ? eviction->grace : cluster_pod(engine->cluster, pod)->shape->spec->grace;
 
     pod_row(engine, pod)->eviction_cause = eviction->cause;
     pod_remove_within(engine, pod, removal, grace);

@@ -13,7 +13,7 @@
 
 static const struct shape *shape_of(const struct engine *engine, uint32_t pod)
 {
-    return engine->cluster->pods.at[pod].shape;
+    return cluster_pod(engine->cluster, pod)->shape;
 }
 
 static void cancel_events(struct engine *engine, uint32_t pod)
@@ -135,11 +135,11 @@ static bool overfills(const struct cluster *cluster, const struct shape *shape, 
 static bool takes_a_used_port(const struct engine *engine, uint32_t pod, uint32_t node)
 {
     const struct cluster *cluster = engine->cluster;
-    const struct pod_spec *spec = cluster->pods.at[pod].shape->spec;
+    const struct pod_spec *spec = cluster_pod(cluster, pod)->shape->spec;
     for (size_t i = 0; spec->ports.len && i < cluster->pods_on_node[node].len; i++) {
         uint32_t other = cluster->pods_on_node[node].at[i];
         if (other != pod && host_ports_conflict(settings_release(&engine->run->settings), spec,
-                                                cluster->pods.at[other].shape->spec))
+                                                cluster_pod(cluster, other)->shape->spec))
             return true;
     }
     return false;

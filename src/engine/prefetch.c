@@ -23,10 +23,10 @@ static void fetch_sums(const struct cluster *cluster, uint32_t node)
 
 static void fetch_in_cluster(const struct cluster *cluster, uint32_t pod, uint32_t node, enum depth depth)
 {
-    if (!cluster || pod >= cluster->pods.len)
+    if (!cluster)
         return;
     if (depth == DEPTH_POD)
-        PREFETCH(&cluster->pods.at[pod]);
+        PREFETCH(cluster_pod(cluster, pod));
     else if (depth == DEPTH_REFERENCED)
         fetch_sums(cluster, node);
     else
@@ -101,18 +101,10 @@ static size_t pods_to_expect(const struct demand *demand)
     return MAX(demand->tasks.len, MIN(members, MOST_EXPECTED));
 }
 
-struct prefault *prefault_arrays_by_pod(struct engine *engine)
+struct prefault *prefault_pod_rows(struct engine *engine)
 {
     if (!engine->options.has_spare_processor || engine->options.until != NEVER)
         return NULL;
-    size_t pods = pods_to_expect(&engine->trace->demand);
-    extents arrays = { 0 };
-#define PREPARE(array) (vec_reserve(array, pods), vec_push(arrays, vec_extent(array)))
-    PREPARE(engine->run->pods);
-    PREPARE(engine->cluster->pods);
-    EACH (informer, engine->informers)
-        if (informer->scheduler && informer->scheduler->watched_view)
-            PREPARE(informer->scheduler->watched_view->pods);
-#undef PREPARE
-    return prefault_start(arrays);
+    vec_reserve(engine->run->pods, pods_to_expect(&engine->trace->demand));
+    return prefault_start(engine->run->pods.at, engine->run->pods.cap * sizeof(struct run_pod));
 }

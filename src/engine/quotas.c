@@ -10,7 +10,7 @@ void quota_change(struct engine *engine, const struct object *quota, bool put)
     int64_t *used = quota_accounts_set(&engine->quota_accounts, quota, put);
     for (uint32_t pod = 0; put && pod < cluster->pods.len; pod++)
         if (pod_state(engine, pod)->in_quotas)
-            quota_count(cluster->catalog, quota, cluster->pods.at[pod].shape, 1, used);
+            quota_count(cluster->catalog, quota, cluster_pod(cluster, pod)->shape, 1, used);
     refused_creators_wake(engine, quota->namespace);
 }
 
@@ -21,7 +21,7 @@ void quotas_count(struct engine *engine, uint32_t pod, bool counts)
     pod_edit_state(engine, pod)->in_quotas = counts;
     if (engine->quota_accounts.all.len == 0)
         return;
-    const struct shape *shape = engine->cluster->pods.at[pod].shape;
+    const struct shape *shape = cluster_pod(engine->cluster, pod)->shape;
     if (quota_accounts_count(&engine->quota_accounts, engine->cluster->catalog, shape, counts ? 1 : -1) &&
         !counts)
         refused_creators_wake(engine, shape->namespace);

@@ -28,7 +28,7 @@ uint32_t engine_reserve(struct engine *engine, uint32_t model, uint32_t node)
         engine->reservations = NEW(struct reservations, 1);
     struct reservations *reservations = engine->reservations;
     uint32_t id = (uint32_t)reservations->all.len;
-    vec_push(reservations->all, (struct reservation){ engine->cluster->pods.at[model].shape,
+    vec_push(reservations->all, (struct reservation){ cluster_pod(engine->cluster, model)->shape,
                                                       engine_pod_controller(engine, model), node, NONE });
     vec_push(reservations->open, id);
     publish(engine, &reservations->all.at[id], 1);

@@ -223,7 +223,7 @@ void node_retry_drains(struct engine *engine);
 void node_report_drains(struct engine *engine);
 
 /* prefetch.c */
-struct prefault *prefault_arrays_by_pod(struct engine *engine);
+struct prefault *prefault_pod_rows(struct engine *engine);
 void prefetch_for_nearing_events(struct engine *engine);
 void prefetch_for_binding(const struct engine *engine, uint32_t node);
 

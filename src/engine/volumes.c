@@ -26,7 +26,7 @@ void volumes_bind_for_pod(struct engine *engine, const struct shape *shape, uint
  * same node again. */
 bool volumes_were_taken(const struct engine *engine, uint32_t pod, uint32_t node)
 {
-    const struct shape *shape = engine->cluster->pods.at[pod].shape;
+    const struct shape *shape = cluster_pod(engine->cluster, pod)->shape;
     if (!shape->spec->volumes || binder_allows(engine->cluster, shape, engine->cluster->nodes[node]))
         return false;
     usec lag = 0;

@@ -15,7 +15,7 @@ static usec setting(const struct engine *engine, enum setting key)
 static void plan_end(struct engine *engine, uint32_t pod)
 {
     struct pod_state *state = pod_edit_state(engine, pod);
-    usec deadline = engine->cluster->pods.at[pod].shape->spec->deadline;
+    usec deadline = cluster_pod(engine->cluster, pod)->shape->spec->deadline;
     usec end = MIN(state->work.ends, deadline == NEVER ? NEVER : state->work.started + deadline);
     event_queue_cancel(&engine->event_queue, &state->next_stage);
     state->next_stage = engine_plan(engine, end, EVENT_FINISH, pod, 0);

@@ -5,6 +5,8 @@
 #include "model/storage/state.h"
 #include "model/topology_counts.h"
 
+static const struct pod absent_pod = { .started = NEVER, .node = NONE, .nominated = NONE, .only_node = NONE };
+
 /* Copy an array into the arena, with room for `count` items.  `items` may be NULL if `old_count` is 0. */
 static void *grown_copy(struct cluster *cluster, const void *items, size_t old_count, size_t count,
                         size_t size)
@@ -81,6 +83,7 @@ struct cluster *cluster_create(const struct catalog *catalog, const struct pvc_t
     struct arena *arena = &cluster->arena;
     size_t resources = catalog->resources.len;
     cluster->catalog = catalog;
+    cluster->pods = sparse_array_make(&absent_pod, sizeof absent_pod);
     cluster->allocatable = ARENA_NEW(arena, int64_t *, resources);
     cluster->used = ARENA_NEW(arena, int64_t *, resources);
     cluster->capacity = ARENA_NEW(arena, double, resources);
@@ -110,7 +113,7 @@ void cluster_destroy(struct cluster *cluster)
     }
     map_release(&cluster->namespace_labels);
     vec_release(cluster->nodes_by_rank);
-    vec_release(cluster->pods);
+    sparse_array_release(&cluster->pods);
     vec_release(cluster->levels);
     vec_release(cluster->group_usage);
     vec_release(cluster->trial);
@@ -176,7 +179,7 @@ static inline void shift_scored(struct cluster *cluster, uint32_t node, const st
  * and add it again afterwards. */
 static void count(struct cluster *cluster, uint32_t id, int delta, bool in_trial)
 {
-    const struct pod *pod = &cluster->pods.at[id];
+    const struct pod *pod = cluster_pod(cluster, id);
     if (pod->node == NONE || !cluster->nodes[pod->node])
         return;
     const struct requests *requests = pod->shape->spec->requests;
@@ -211,7 +214,7 @@ static void assign_gpu(struct cluster *cluster, struct pod *pod, uint32_t node)
 
 static void attach(struct cluster *cluster, uint32_t id, uint32_t node, bool in_trial)
 {
-    struct pod *pod = &cluster->pods.at[id];
+    struct pod *pod = cluster_edit_pod(cluster, id);
     assign_gpu(cluster, pod, node);
     pod->node = node;
     vec_push(cluster->pods_on_node[node], id);
@@ -224,7 +227,7 @@ static void attach(struct cluster *cluster, uint32_t id, uint32_t node, bool in_
 
 static void detach(struct cluster *cluster, uint32_t id, bool in_trial)
 {
-    struct pod *pod = &cluster->pods.at[id];
+    struct pod *pod = cluster_edit_pod(cluster, id);
     if (pod->node == NONE)
         return;
     count(cluster, id, -1, in_trial);
@@ -247,7 +250,7 @@ static void detach(struct cluster *cluster, uint32_t id, bool in_trial)
 
 static void nominate(struct cluster *cluster, uint32_t id, uint32_t node)
 {
-    struct pod *pod = &cluster->pods.at[id];
+    struct pod *pod = cluster_edit_pod(cluster, id);
     if (pod->nominated == node)
         return;
     if (pod->nominated != NONE) {
@@ -324,8 +327,7 @@ static void create_pod(struct cluster *cluster, const struct change *change)
     bool found = change->type == CHANGE_POD_FOUND;
     if (change->shape->spec->volumes)
         storage_add_pod(cluster, change->shape);
-    vec_extend(cluster->pods, (size_t)change->id + 1);
-    cluster->pods.at[change->id] = (struct pod){
+    *cluster_edit_pod(cluster, change->id) = (struct pod){
         .shape = change->shape,
         .identity = change->identity,
         .started = NEVER,
@@ -342,7 +344,7 @@ static void create_pod(struct cluster *cluster, const struct change *change)
 static void change_pod(struct cluster *cluster, const struct change *change)
 {
     uint32_t id = change->id;
-    struct pod *pod = &cluster->pods.at[id];
+    struct pod *pod = cluster_edit_pod(cluster, id);
     switch (change->type) {
     case CHANGE_POD_UPDATED:
         count(cluster, id, -1, false);
@@ -381,7 +383,7 @@ static void change_pod(struct cluster *cluster, const struct change *change)
         nominate(cluster, id, NONE);
         detach(cluster, id, false);
         if (change->type == CHANGE_POD_GONE)
-            pod->shape = NULL;
+            sparse_array_remove(&cluster->pods, id);
     }
 }
 
@@ -401,7 +403,7 @@ void cluster_apply(struct cluster *cluster, const struct change *change)
         break;
     case CHANGE_DEVICES:
         if (cluster->devices && devices_plan(cluster, change))
-            touch(cluster, cluster->pods.at[change->id].node);
+            touch(cluster, cluster_pod(cluster, change->id)->node);
         break;
     case CHANGE_RESERVED:
         reserve(cluster, change->node, change->shape->spec->requests, change->value);
@@ -411,7 +413,7 @@ void cluster_apply(struct cluster *cluster, const struct change *change)
         create_pod(cluster, change);
         break;
     default:
-        if (change->id < cluster->pods.len && cluster->pods.at[change->id].shape)
+        if (cluster_pod(cluster, change->id)->shape)
             change_pod(cluster, change);
     }
 }
@@ -420,21 +422,21 @@ void cluster_rank(struct cluster *cluster, uint32_t pod, int32_t priority, uint1
 {
     vec_extend(cluster->group_usage, (group + (size_t)1) * cluster->catalog->resources.len);
     count(cluster, pod, -1, false);
-    cluster->pods.at[pod].priority = priority;
-    cluster->pods.at[pod].group = group;
+    cluster_edit_pod(cluster, pod)->priority = priority;
+    cluster_edit_pod(cluster, pod)->group = group;
     count(cluster, pod, 1, false);
 }
 
 void cluster_try_adding(struct cluster *cluster, uint32_t pod, uint32_t node)
 {
-    vec_push(cluster->trial, (struct trial_step){ pod, node, 1, cluster->pods.at[pod].gpu });
+    vec_push(cluster->trial, (struct trial_step){ pod, node, 1, cluster_pod(cluster, pod)->gpu });
     attach(cluster, pod, node, true);
 }
 
 void cluster_try_removing(struct cluster *cluster, uint32_t pod)
 {
     vec_push(cluster->trial,
-             (struct trial_step){ pod, cluster->pods.at[pod].node, -1, cluster->pods.at[pod].gpu });
+             (struct trial_step){ pod, cluster_pod(cluster, pod)->node, -1, cluster_pod(cluster, pod)->gpu });
     detach(cluster, pod, true);
 }
 
@@ -446,6 +448,6 @@ void cluster_undo_to(struct cluster *cluster, size_t trial_length)
             detach(cluster, step.pod, true);
         else
             attach(cluster, step.pod, step.node, true);
-        cluster->pods.at[step.pod].gpu = step.gpu;
+        cluster_edit_pod(cluster, step.pod)->gpu = step.gpu;
     }
 }

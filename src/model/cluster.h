@@ -24,7 +24,7 @@ void cluster_rank(struct cluster *cluster, uint32_t pod, int32_t priority, uint1
 /* Choose the GPU that a pod will share.  Call this just before the pod is bound. */
 static inline void cluster_assign_gpu(struct cluster *cluster, uint32_t pod, uint8_t gpu)
 {
-    cluster->pods.at[pod].gpu = gpu;
+    cluster_edit_pod(cluster, pod)->gpu = gpu;
 }
 
 /* A trial adds or removes pods temporarily, to see what would fit.  Undo every trial step before the next

@@ -9,6 +9,7 @@
 #ifndef MODEL_CLUSTER_STATE_H
 #define MODEL_CLUSTER_STATE_H
 
+#include "base/sparse_array.h"
 #include "model/catalog.h"
 #include "model/demand.h"
 
@@ -50,7 +51,7 @@ struct cluster {
     struct cluster_storage *storage; /* read it through storage/claims.h */
     struct cluster_devices *devices; /* read it through devices/claims.h */
 
-    VEC(struct pod) pods;
+    struct sparse_array pods; /* read it through cluster_pod */
     index_vec *pods_on_node,
         *nominated_pods; /* by node: the bound pods and the nominated pods, in no fixed order */
     size_t nominee_count;
@@ -81,6 +82,19 @@ struct cluster {
 static inline const struct object *cluster_object(const struct cluster *cluster, enum kind kind, uint32_t id)
 {
     return id < cluster->object_slots[kind] ? cluster->objects[kind][id] : NULL;
+}
+
+/* A pod that does not exist, or no longer does, has no shape, no node and nothing else: read what you need of
+ * a pod before its CHANGE_POD_GONE is applied. */
+static inline const struct pod *cluster_pod(const struct cluster *cluster, uint32_t id)
+{
+    return sparse_array_get(&cluster->pods, id, sizeof(struct pod));
+}
+
+/* Only for cluster.h and the topology counts. */
+static inline struct pod *cluster_edit_pod(struct cluster *cluster, uint32_t id)
+{
+    return sparse_array_edit(&cluster->pods, id, sizeof(struct pod));
 }
 
 /* Allocatable minus requested.  The result is negative on an overcommitted node. */

@@ -38,7 +38,7 @@ void gpu_room_of(const struct cluster *cluster, uint32_t node, struct gpu_room *
     room->idle = cluster->allocatable[kind->resource][node] * kind->unit / WHOLE_GPU;
     room->size = room->free = room->idle * WHOLE_GPU;
     for (size_t i = 0; used && i < cluster->pods_on_node[node].len; i++) {
-        const struct pod *pod = &cluster->pods.at[cluster->pods_on_node[node].at[i]];
+        const struct pod *pod = cluster_pod(cluster, cluster->pods_on_node[node].at[i]);
         if (pod->gpu)
             gpu_room_take(room, pod->shape->spec->requests->gpu_milli, pod->gpu);
     }

@@ -191,14 +191,14 @@ static void count_pod(const struct topology_counts *counts, struct counter *coun
 
 static void list_pod(struct topology_counts *counts, uint32_t id, int delta)
 {
-    struct pod *pods = counts->cluster->pods.at;
-    index_vec *placed = &counts->shapes.at[pods[id].shape->id].placed;
+    struct pod *pod = cluster_edit_pod(counts->cluster, id);
+    index_vec *placed = &counts->shapes.at[pod->shape->id].placed;
     if (delta > 0) {
-        pods[id].shape_slot = (uint32_t)placed->len;
+        pod->shape_slot = (uint32_t)placed->len;
         vec_push(*placed, id);
     } else {
-        pods[vec_last(*placed)].shape_slot = pods[id].shape_slot;
-        vec_swap_out(*placed, pods[id].shape_slot);
+        cluster_edit_pod(counts->cluster, vec_last(*placed))->shape_slot = pod->shape_slot;
+        vec_swap_out(*placed, pod->shape_slot);
     }
 }
 
@@ -220,7 +220,7 @@ static void subscribe_counter(struct topology_counts *counts, struct counter *co
     EACH (shape, *shapes) {
         vec_push(counts->shapes.at[*shape].counted_in, counter);
         EACH (pod, counts->shapes.at[*shape].placed)
-            count_pod(counts, counter, &counts->cluster->pods.at[*pod], 1, false);
+            count_pod(counts, counter, cluster_pod(counts->cluster, *pod), 1, false);
     }
 }
 
@@ -230,10 +230,10 @@ static void recount(const struct topology_counts *counts, struct counter *counte
     map_reset(&counter->counts);
     for (size_t node = 0; node < cluster->node_slots; node++)
         EACH (id, cluster->pods_on_node[node])
-            if (matches_all(counts, &counter->query, cluster->pods.at[*id].shape))
-                count_pod(counts, counter, &cluster->pods.at[*id], 1, false);
+            if (matches_all(counts, &counter->query, cluster_pod(cluster, *id)->shape))
+                count_pod(counts, counter, cluster_pod(cluster, *id), 1, false);
     EACH (step, cluster->trial) {
-        const struct pod *pod = &cluster->pods.at[step->pod];
+        const struct pod *pod = cluster_pod(cluster, step->pod);
         if (pod->terminating && counter->query.only_active &&
             matches_all(counts, &counter->query, pod->shape))
             add_to_domain(counts, &counter->counts, counter->query.topology, step->node, step->delta);
@@ -294,7 +294,7 @@ static void recount_terms(struct topology_counts *counts, const struct shape *sh
     matching_terms->len = 0;
     for (uint32_t node = 0; node < cluster->node_slots; node++) {
         EACH (id, cluster->pods_on_node[node]) {
-            EACH (term, cluster->pods.at[*id].shape->terms) {
+            EACH (term, cluster_pod(cluster, *id)->shape->terms) {
                 if (!cluster_matches(cluster, &term->pods, shape))
                     continue;
                 struct held_term *held = held_term(counts, term);
@@ -330,7 +330,7 @@ void topology_counts_count(struct topology_counts *counts, uint32_t id, int delt
     if (counts->recounted)
         return;
     add_new_shapes(counts);
-    const struct pod *pod = &counts->cluster->pods.at[id];
+    const struct pod *pod = cluster_pod(counts->cluster, id);
     if (counts->lists_pods) {
         list_pod(counts, id, delta);
         EACH (counter, counts->shapes.at[pod->shape->id].counted_in)

@@ -16,8 +16,8 @@ int64_t spare_for_pod(const struct cluster *cluster, uint32_t pod, uint32_t reso
 {
     int64_t spare = cluster_spare(cluster, resource, node);
     EACH (id, cluster->nominated_pods[node]) {
-        const struct pod *nominee = &cluster->pods.at[*id];
-        if (*id != pod && nominee->priority >= cluster->pods.at[pod].priority)
+        const struct pod *nominee = cluster_pod(cluster, *id);
+        if (*id != pod && nominee->priority >= cluster_pod(cluster, pod)->priority)
             spare -= amount_of(nominee->shape->spec->requests->needs, resource);
     }
     return MAX(spare, 0);
@@ -70,7 +70,8 @@ static void describe_rivals(const struct describing *describing, uint32_t resour
 {
     size_t waiting = 0;
     double needed = 0;
-    EACH (pod, describing->cluster->pods) {
+    for (uint32_t id = 0; id < describing->cluster->pods.len; id++) {
+        const struct pod *pod = cluster_pod(describing->cluster, id);
         int64_t need = pod->shape && pod->node == NONE && !pod->shape->spec->gated
                            ? amount_of(pod->shape->spec->requests->needs, resource)
                            : 0;
@@ -230,7 +231,7 @@ void describe_amounts(struct framework *framework, const struct cluster *cluster
                       const struct refusal *refusal, const struct amounts_request *request, struct text *out)
 {
     struct describing describing = {
-        framework, cluster, refusal, request, cluster->pods.at[request->pod].shape, out
+        framework, cluster, refusal, request, cluster_pod(cluster, request->pod)->shape, out
     };
     size_t passing = cluster->node_count - refusal->rejections.total;
     EACH (need, describing.shape->spec->requests->needs)

@@ -50,13 +50,14 @@ static void describe_shortfall(const struct diagnosing *diagnosing, uint32_t nod
                     catalog_resource_name(cluster->catalog, need.resource),
                     quantity_text(need.resource, (double)(need.value - spare)).text);
     }
-    if (cluster->nominated_pods[node].len > (cluster->pods.at[diagnosing->request->pod].nominated == node))
+    if (cluster->nominated_pods[node].len >
+        (cluster_pod(cluster, diagnosing->request->pod)->nominated == node))
         text_format(out, "; a pod is nominated to it");
 }
 
 static void describe_devices(const struct diagnosing *diagnosing, uint32_t node, struct node_finding *finding)
 {
-    const struct shape *shape = diagnosing->cluster->pods.at[diagnosing->request->pod].shape;
+    const struct shape *shape = cluster_pod(diagnosing->cluster, diagnosing->request->pod)->shape;
     describe_unmet_claims(diagnosing->cluster, shape, node, &finding->reasons);
     finding->device_supply = rank_by_supply(diagnosing->cluster, shape, node);
 }
@@ -80,8 +81,8 @@ static void list_nodes(const struct diagnosing *diagnosing, const struct refusal
             describe_shortfall(diagnosing, node, refused, &finding.reasons);
         if (refused)
             describe_volumes_on(diagnosing->cluster,
-                                diagnosing->cluster->pods.at[diagnosing->request->pod].shape, finding.plugin,
-                                node, &finding.reasons);
+                                cluster_pod(diagnosing->cluster, diagnosing->request->pod)->shape,
+                                finding.plugin, node, &finding.reasons);
         if (refuser(diagnosing, refused) == &dynamic_resources_plugin)
             describe_devices(diagnosing, node, &finding);
         out->passing += !refused;
@@ -129,8 +130,8 @@ bool diagnose_in_cluster(const struct rebuilt_cluster *rebuilt, const struct run
 {
     *out = (struct node_diagnosis){ .ties_by_name = setting_flag(settings, SET_TIES_BY_NAME) };
     const struct cluster *cluster = rebuilt->cluster;
-    const struct pod *pod = request->pod < cluster->pods.len ? &cluster->pods.at[request->pod] : NULL;
-    if (!pod || !pod->shape || pod->node != NONE)
+    const struct pod *pod = cluster_pod(cluster, request->pod);
+    if (!pod->shape || pod->node != NONE)
         return false;
     struct diagnosing diagnosing = { request, cluster, rebuilt_cluster_profile(rebuilt, pod->shape),
                                      pod->shape->spec->requests->needs, out };

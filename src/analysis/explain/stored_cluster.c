@@ -301,7 +301,7 @@ static bool is_due(const struct stored_cluster_change *change, usec time)
 static void prepare_binding(struct stored_cluster *stored, const struct stored_cluster_change *binding)
 {
     const struct tiers *tiers = stored->policy->schedulers.at[0]->tiers;
-    const struct pod *pod = &stored->rebuilt.cluster->pods.at[binding->change.id];
+    const struct pod *pod = cluster_pod(stored->rebuilt.cluster, binding->change.id);
     usec ageing = setting_duration(&stored->settings, SET_AGEING);
     if (!pod->shape)
         return;

@@ -194,13 +194,13 @@ static void describe_users(const struct describing *describing, const struct run
             continue;
         for (uint32_t pod = 0; pod < MIN(cluster->pods.len, run->pods.len); pod++) {
             struct full_name room;
-            if (!uses_claim(&cluster->pods.at[pod], *id))
+            if (!uses_claim(cluster_pod(cluster, pod), *id))
                 continue;
             text_format(describing->out, "; ");
             name_claim(describing, &claim);
             text_format(describing->out, " is in use by %s on the node %s",
                         run_pod_name(run, &run->pods.at[pod], &room),
-                        catalog_node_name(cluster->catalog, cluster->pods.at[pod].node));
+                        catalog_node_name(cluster->catalog, cluster_pod(cluster, pod)->node));
         }
     }
 }

@@ -29,7 +29,8 @@ static struct decision_check begin_check(struct verifier *verifier, struct rebui
                                          const struct recorded_decision *recorded_decision)
 {
     uint32_t pod = recorded_decision->entry->change.id;
-    struct profile_ref profile_ref = rebuilt_cluster_profile(rebuilt, rebuilt->cluster->pods.at[pod].shape);
+    struct profile_ref profile_ref =
+        rebuilt_cluster_profile(rebuilt, cluster_pod(rebuilt->cluster, pod)->shape);
     kube_version stated = profile_ref.config->explains_only ? 0 : stated_version(verifier, recorded_decision);
     framework_set_version(profile_ref.framework, stated ? stated : profile_ref.config->release.version);
     return (struct decision_check){ .verifier = verifier,

@@ -35,7 +35,7 @@ static struct change inverse_of(const struct cluster *cluster, struct change cha
                                 .value = cluster->allowance[change.id] };
     if (!change_alters_pod(&change) || change.id >= cluster->pods.len)
         return none;
-    const struct pod *pod = &cluster->pods.at[change.id];
+    const struct pod *pod = cluster_pod(cluster, change.id);
     if (change.type == CHANGE_POD_STOPPING)
         return pod->terminating || pod->node == NONE ? none
                                                      : (struct change){ .type = CHANGE_POD_FOUND,
@@ -67,8 +67,9 @@ static void apply(struct lagged_view *lagged_view, struct change change)
  * removed and created again. */
 static void take_back(struct lagged_view *lagged_view, struct change inverse)
 {
-    usec started =
-        inverse.type == CHANGE_POD_FOUND ? lagged_view->rebuilt.cluster->pods.at[inverse.id].started : NEVER;
+    usec started = inverse.type == CHANGE_POD_FOUND
+                       ? cluster_pod(lagged_view->rebuilt.cluster, inverse.id)->started
+                       : NEVER;
     if (inverse.type == CHANGE_POD_FOUND)
         apply(lagged_view, (struct change){ .type = CHANGE_POD_GONE, .id = inverse.id });
     apply(lagged_view, inverse);
@@ -106,7 +107,7 @@ static void consider_concurrent(struct recheck *recheck, size_t index)
     const struct timeline_entry *other = &verifier->moments.at[index];
     uint32_t pod = other->change.id;
     if (recheck->concurrent_count == MOST_CONCURRENT || !timeline_entry_is_decision(other) ||
-        pod == own->change.id || pod >= cluster->pods.len || !cluster->pods.at[pod].shape)
+        pod == own->change.id || !cluster_pod(cluster, pod)->shape)
         return;
     for (size_t i = 0; i < recheck->concurrent_count; i++)
         if (recheck->concurrent[i].made.id == pod)

@@ -97,7 +97,7 @@ static int by_readiness_and_name(const void *left, const void *right, void *cata
 static bool needs_node(const struct launch_check *check, uint32_t id)
 {
     const struct cluster *cluster = check->planner.cluster;
-    const struct pod *pod = &cluster->pods.at[id];
+    const struct pod *pod = cluster_pod(cluster, id);
     uint32_t workload = check->trace->history.pods.at[id].workload;
     if (!pod->shape || pod->terminating ||
         (workload != NONE && check->trace->demand.workloads.at[workload].kind == KIND_DAEMON_SET))

@@ -47,7 +47,7 @@ static bool is_refused_with_its_gang(const struct walk *walk, const struct profi
 static void check_allocation(struct walk *walk, const struct change *binding, const char *name)
 {
     const struct cluster *cluster = walk->rebuilt.cluster;
-    if (!pod_needs_devices(cluster, cluster->pods.at[binding->id].shape))
+    if (!pod_needs_devices(cluster, cluster_pod(cluster, binding->id)->shape))
         return;
     struct plan_check found = check_planned_devices(cluster, binding->id, binding->node);
     walk->out->allocations += found.claims;
@@ -72,9 +72,9 @@ static void verify_decision(struct walk *walk, const struct timeline_entry *entr
 {
     const struct cluster *cluster = walk->rebuilt.cluster;
     const struct recorded_pod *recorded = &walk->verifier.trace->history.pods.at[entry->change.id];
-    const struct pod *pod = entry->change.id < cluster->pods.len ? &cluster->pods.at[entry->change.id] : NULL;
+    const struct pod *pod = cluster_pod(cluster, entry->change.id);
     struct full_name name = catalog_full_name(cluster->catalog, recorded->namespace, recorded->name);
-    if (!pod || !pod->shape || pod->node != NONE) {
+    if (!pod->shape || pod->node != NONE) {
         notes_add(
             &walk->out->notes, NOTE_SKIPPED, 1, name.text,
             "refusals were not checked, because they were logged after their pod's binding or deletion");

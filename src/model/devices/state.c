@@ -238,8 +238,8 @@ static void follow_plan(const struct cluster *cluster, struct pod_record *record
 
 void devices_allocate(struct cluster *cluster, uint32_t pod)
 {
-    const struct shape *shape = cluster->pods.at[pod].shape;
-    uint32_t node = cluster->pods.at[pod].node;
+    const struct shape *shape = cluster_pod(cluster, pod)->shape;
+    uint32_t node = cluster_pod(cluster, pod)->node;
     if (!pod_needs_devices(cluster, shape))
         return;
     struct pod_claims *claims = &cluster->devices->resolved;
@@ -267,7 +267,7 @@ void devices_deallocate(struct cluster *cluster, uint32_t pod)
     struct pod_record *record = pod_record(cluster, pod);
     EACH (device, record->devices)
         if (!shared_claim_of(cluster, record, device))
-            count_device(cluster, device, cluster->pods.at[pod].node, -1);
+            count_device(cluster, device, cluster_pod(cluster, pod)->node, -1);
     EACH (id, record->claims) {
         struct claim_record *claim = *id == NONE ? NULL : claim_record(cluster, *id);
         cluster->devices->revision++;
@@ -302,7 +302,8 @@ bool devices_plan(struct cluster *cluster, const struct change *change)
 {
     struct pod_record *record = pod_record(cluster, change->id);
     record->planned = change->devices;
-    if (!record->is_on_node || !change->devices || is_as_planned(record, cluster->pods.at[change->id].node))
+    if (!record->is_on_node || !change->devices ||
+        is_as_planned(record, cluster_pod(cluster, change->id)->node))
         return false;
     devices_deallocate(cluster, change->id);
     devices_allocate(cluster, change->id);
@@ -314,9 +315,9 @@ const struct pod_devices *devices_of_pod(const struct cluster *cluster, uint32_t
     const struct pod_record *record = pod_record(cluster, pod);
     if (record->devices.len == 0)
         return NULL;
-    if (is_as_planned(record, cluster->pods.at[pod].node))
+    if (is_as_planned(record, cluster_pod(cluster, pod)->node))
         return record->planned;
-    struct pod_devices copy = { cluster->pods.at[pod].node,
+    struct pod_devices copy = { cluster_pod(cluster, pod)->node,
                                 { arena_copy(arena, record->devices.at,
                                              record->devices.len * sizeof *record->devices.at),
                                   record->devices.len } };
@@ -351,7 +352,7 @@ bool planned_devices_are_taken(const struct cluster *cluster, uint32_t pod)
     struct pod_claims *claims = &cluster->devices->resolved;
     if (!planned)
         return false;
-    pod_claims_resolve(claims, cluster, cluster->pods.at[pod].shape);
+    pod_claims_resolve(claims, cluster, cluster_pod(cluster, pod)->shape);
     EACH (device, planned->devices) {
         const struct resolved_claim *claim = claim_at(claims, device->claim);
         if (claim && claim->is_allocated ? !has_device(claim_record(cluster, claim->id), device)
@@ -377,7 +378,7 @@ struct plan_check check_planned_devices(const struct cluster *cluster, uint32_t 
     device_list found = { 0 };
     if (!planned || !cluster->nodes[node])
         return check;
-    pod_claims_resolve(claims, cluster, cluster->pods.at[pod].shape);
+    pod_claims_resolve(claims, cluster, cluster_pod(cluster, pod)->shape);
     allocator_search(cluster, claims, node, &found);
     for (uint32_t index = 0; index <= claims->shape->spec->resource_claims.len; index++) {
         size_t count = count_in_claim(planned->devices, index);

@@ -66,11 +66,11 @@ static const struct device_alternative *alternative_of(const struct pod_claims *
 usec pod_device_toleration_time(const struct cluster *cluster, uint32_t pod)
 {
     const struct pod_record *record = pod_record(cluster, pod);
-    uint32_t node = cluster->pods.at[pod].node;
+    uint32_t node = cluster_pod(cluster, pod)->node;
     usec shortest = NEVER;
     if (record->devices.len == 0 || !cluster->nodes[node])
         return NEVER;
-    pod_claims_resolve(&cluster->devices->resolved, cluster, cluster->pods.at[pod].shape);
+    pod_claims_resolve(&cluster->devices->resolved, cluster, cluster_pod(cluster, pod)->shape);
     EACH (allocated, record->devices) {
         const struct node_device *device = find_node_device(node_devices(cluster, node), allocated);
         const struct device_alternative *alternative = alternative_of(&cluster->devices->resolved, allocated);

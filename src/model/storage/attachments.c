@@ -77,7 +77,7 @@ static const struct node_volumes *count_attached(const struct cluster *cluster, 
         int32_t count = 0;
         if (driver->limit >= 0)
             EACH (pod, cluster->pods_on_node[node])
-                count += count_new(&counting, cluster->pods.at[*pod].shape);
+                count += count_new(&counting, cluster_pod(cluster, *pod)->shape);
         vec_push(volumes->counts, (uint32_t)count);
     }
     return volumes;

@@ -245,10 +245,10 @@ void storage_count_pod(struct cluster *cluster, const struct pod *pod, int delta
 
 void storage_assume_volumes(struct cluster *cluster, uint32_t pod)
 {
-    const struct object *node = cluster->nodes[cluster->pods.at[pod].node];
+    const struct object *node = cluster->nodes[cluster_pod(cluster, pod)->node];
     if (!node)
         return;
-    binder_choose(cluster, cluster->pods.at[pod].shape, node);
+    binder_choose(cluster, cluster_pod(cluster, pod)->shape, node);
     EACH (choice, cluster->storage->choices) {
         if (choice->claim != NONE && choice->volume != NONE) {
             give_volume(cluster, choice->claim, choice->volume);
@@ -263,7 +263,7 @@ void storage_assume_volumes(struct cluster *cluster, uint32_t pod)
 
 void storage_forget_volumes(struct cluster *cluster, uint32_t pod)
 {
-    const struct shape *shape = cluster->pods.at[pod].shape;
+    const struct shape *shape = cluster_pod(cluster, pod)->shape;
     EACH (id, shape->pvcs) {
         struct claim_state *state = claim_state(cluster, *id);
         if (state->users || state->is_final)

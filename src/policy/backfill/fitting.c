@@ -14,13 +14,14 @@ bool batch_is_within(const struct job_queue *queue, uint32_t gang, const double 
 {
     const struct cluster *view = queue->view;
     const uint32_t *pods = queue->queued_gangs[gang].pods.at;
-    const struct requests *first = view->pods.at[pods[0]].shape->spec->requests;
+    const struct requests *first = cluster_pod(view, pods[0])->shape->spec->requests;
     size_t count = job_queue_batch(queue, gang);
     bool alike = queue->run->trace->demand.gangs.at[gang].parts.len == 1;
     EACH (need, first->needs) {
         double wanted = (double)need->value * (alike ? (double)count : 1);
         for (size_t i = 1; i < count && !alike; i++)
-            wanted += (double)amount_of(view->pods.at[pods[i]].shape->spec->requests->needs, need->resource);
+            wanted +=
+                (double)amount_of(cluster_pod(view, pods[i])->shape->spec->requests->needs, need->resource);
         if (wanted >
             (spare ? spare[need->resource] : view->capacity[need->resource] - view->usage[need->resource]))
             return false;
@@ -53,7 +54,7 @@ bool batch_place(struct job_queue *queue, uint32_t gang, const bool *avoided, pl
     chosen->len = 0;
     for (size_t count = job_queue_batch(queue, gang); chosen->len < count;) {
         uint32_t pod = queued_gang->pods.at[chosen->len];
-        const struct shape *shape = queue->view->pods.at[pod].shape;
+        const struct shape *shape = cluster_pod(queue->view, pod)->shape;
         uint32_t profile = kube_config_profile_for(queue->config, shape);
         struct decision decision;
         decide(queue->framework,

@@ -97,7 +97,7 @@ static void add_expected_end(struct job_queue *queue, uint32_t pod, usec ends)
     if (ends == NEVER)
         return;
     vec_insert(queue->expected_ends, expected_end_position(queue, ends, pod),
-               { ends, pod, queue->view->pods.at[pod].node });
+               { ends, pod, cluster_pod(queue->view, pod)->node });
     map_set(&queue->expected_end_times, pod, ends + 1);
 }
 
@@ -115,7 +115,7 @@ static void charge(struct job_queue *queue, uint32_t pod)
     usec sent = map_get(&queue->sent, pod) - 1;
     usec now = engine_now(queue->engine);
     struct reason reason = queue->queued_gangs[gang_of(queue, pod)].reason;
-    if (!job_queue_takes(queue, queue->view->pods.at[pod].shape))
+    if (!job_queue_takes(queue, cluster_pod(queue->view, pod)->shape))
         return;
     if (sent >= 0) {
         run_charge(queue->run, pod, because(CAUSE_SCHEDULING),
@@ -123,8 +123,8 @@ static void charge(struct job_queue *queue, uint32_t pod)
         run_charge(queue->run, pod, because(CAUSE_REQUEST_LIMIT), MIN(now, sent));
         reason = because(CAUSE_SCHEDULING);
     }
-    run_charge(queue->run, pod, queue->view->pods.at[pod].shape->spec->gated ? because(CAUSE_GATED) : reason,
-               now);
+    run_charge(queue->run, pod,
+               cluster_pod(queue->view, pod)->shape->spec->gated ? because(CAUSE_GATED) : reason, now);
 }
 
 void job_queue_set_wait_reason(struct job_queue *queue, uint32_t gang, struct reason reason,
@@ -151,7 +151,7 @@ static struct reason behind_head(void)
 void job_queue_wait_in_line(struct job_queue *queue, uint32_t gang)
 {
     uint32_t pod = queue->queued_gangs[gang].pods.at[0];
-    const struct shape *shape = queue->view->pods.at[pod].shape;
+    const struct shape *shape = cluster_pod(queue->view, pod)->shape;
     uint32_t profile = kube_config_profile_for(queue->config, shape);
     struct reason lasting = framework_lasting_cause(queue->framework, pod, profile == NONE ? 0 : profile);
     if (lasting.cause == CAUSES) {
@@ -199,8 +199,8 @@ static void join(struct job_queue *queue, uint32_t pod)
 {
     uint32_t gang = gang_of(queue, pod);
     struct queued_gang *queued_gang = &queue->queued_gangs[gang];
-    if (queue->view->pods.at[pod].shape->spec->gated ||
-        !job_queue_takes(queue, queue->view->pods.at[pod].shape))
+    if (cluster_pod(queue->view, pod)->shape->spec->gated ||
+        !job_queue_takes(queue, cluster_pod(queue->view, pod)->shape))
         return;
     job_queue_expect(queue, gang);
     count_guess(queue, gang);
@@ -219,7 +219,7 @@ void job_queue_start(struct job_queue *queue, uint32_t gang, const placements *c
         queue->run->pods.at[each->pod].attempts++;
         map_set(&queue->sent, each->pod, sent + 1);
         add_expected_end(queue, each->pod, end_after(queue, sent, estimate_of(queue, each->pod)));
-        queue->run->pods.at[each->pod].gpu = queue->view->pods.at[each->pod].gpu;
+        queue->run->pods.at[each->pod].gpu = cluster_pod(queue->view, each->pod)->gpu;
         engine_assume_devices(queue->engine, queue->view, each->pod);
         engine_bind(queue->engine, each->pod, each->node, (struct choice){ now, each->runner_up, 0 },
                     sent + cost(queue, SET_API_LATENCY));
@@ -236,7 +236,7 @@ void job_queue_start(struct job_queue *queue, uint32_t gang, const placements *c
  * the view. */
 static void account_before_change(struct job_queue *queue, const struct change *change)
 {
-    const struct pod *pod = &queue->view->pods.at[change->id];
+    const struct pod *pod = cluster_pod(queue->view, change->id);
     struct queued_gang *queued_gang = &queue->queued_gangs[gang_of(queue, change->id)];
     bool has_finished =
         change->type == CHANGE_POD_GONE && queue->run->pods.at[change->id].removal == REMOVAL_NONE;
@@ -273,7 +273,7 @@ void job_queue_observe(struct job_queue *queue, const struct change *change)
         queue->queued_gangs[gang_of(queue, change->id)].expected = 0;
         add_expected_end(queue, change->id, estimate == NEVER ? NEVER : engine_now(queue->engine) + estimate);
     } else if (type == CHANGE_POD_CREATED || type == CHANGE_POD_UNBOUND ||
-               (type == CHANGE_POD_UPDATED && queue->view->pods.at[change->id].node == NONE)) {
+               (type == CHANGE_POD_UPDATED && cluster_pod(queue->view, change->id)->node == NONE)) {
         join(queue, change->id);
     }
 }
@@ -281,6 +281,6 @@ void job_queue_observe(struct job_queue *queue, const struct change *change)
 void job_queue_finish(struct job_queue *queue)
 {
     for (uint32_t pod = 0; pod < queue->view->pods.len; pod++)
-        if (queue->view->pods.at[pod].shape)
+        if (cluster_pod(queue->view, pod)->shape)
             charge(queue, pod);
 }

@@ -20,7 +20,7 @@ void count_disruption(const struct autoscaler *autoscaler, uint32_t pod, struct 
 {
     const struct cluster *cluster = autoscaler->snapshot.cluster;
     for (size_t id = 0; id < cluster->object_slots[KIND_PDB]; id++)
-        if (covers(cluster->objects[KIND_PDB][id], cluster->pods.at[pod].shape))
+        if (covers(cluster->objects[KIND_PDB][id], cluster_pod(cluster, pod)->shape))
             map_add(disruptions, id, 1);
 }
 
@@ -53,7 +53,7 @@ const char *pod_blocks_scale_down(const struct autoscaler *autoscaler, uint32_t 
     const struct settings *settings = &autoscaler->run->settings;
     const struct cluster *cluster = autoscaler->snapshot.cluster;
     const struct run_pod *row = &autoscaler->run->pods.at[pod];
-    const struct shape *shape = cluster->pods.at[pod].shape;
+    const struct shape *shape = cluster_pod(cluster, pod)->shape;
     const char *annotations = catalog_text(&trace->catalog, engine_pod_annotations(autoscaler->engine, pod));
     if (JSON_SAYS(annotations, AUTOSCALER_PREFIX "safe-to-evict", "false") ||
         JSON_SAYS(annotations, AUTOSCALER_PREFIX "safe-to-evict", "on-completion") ||

@@ -48,13 +48,13 @@ uint32_t cluster_snapshot_place(struct cluster_snapshot *snapshot, uint32_t pod,
                                 size_t from)
 {
     const struct change unbind = { .type = CHANGE_POD_UNBOUND, .id = pod };
-    uint32_t before = snapshot->cluster->pods.at[pod].node;
+    uint32_t before = cluster_pod(snapshot->cluster, pod)->node;
     if (before != NONE)
         make(snapshot, unbind,
              (struct change){ .type = CHANGE_POD_BOUND,
                               .id = pod,
                               .node = before,
-                              .gpu = snapshot->cluster->pods.at[pod].gpu });
+                              .gpu = cluster_pod(snapshot->cluster, pod)->gpu });
     uint32_t position =
         from < nodes->len ? framework_first_fit(snapshot->framework, pod, 0, nodes, from) : NONE;
     if (position != NONE)

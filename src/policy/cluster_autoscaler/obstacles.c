@@ -149,7 +149,7 @@ static void explain_pods(struct autoscaler *autoscaler)
 {
     struct map reasons = { 0 }; /* by shape */
     EACH (pod, autoscaler->waiting) {
-        const struct pod *state = &autoscaler->snapshot.cluster->pods.at[*pod];
+        const struct pod *state = cluster_pod(autoscaler->snapshot.cluster, *pod);
         if (!state->shape || state->node != NONE || state->shape->spec->gated ||
             !engine_schedules(autoscaler->engine, state->shape))
             continue;

@@ -10,7 +10,7 @@
 bool place_on_from(struct cluster_snapshot *snapshot, struct map *places, uint32_t pod,
                    const index_vec *nodes)
 {
-    uint32_t shape = snapshot->cluster->pods.at[pod].shape->id;
+    uint32_t shape = cluster_pod(snapshot->cluster, pod)->shape->id;
     uint32_t position = cluster_snapshot_place(snapshot, pod, nodes, (size_t)map_get(places, shape));
     map_set(places, shape, position == NONE ? (int64_t)nodes->len : position);
     return position != NONE;
@@ -35,12 +35,12 @@ static struct map preemptors(struct autoscaler *autoscaler)
 
 static bool is_pending(const struct cluster *cluster, uint32_t pod)
 {
-    return cluster->pods.at[pod].shape && cluster->pods.at[pod].node == NONE;
+    return cluster_pod(cluster, pod)->shape && cluster_pod(cluster, pod)->node == NONE;
 }
 
 static bool wants_node(const struct autoscaler *autoscaler, uint32_t pod)
 {
-    const struct shape *shape = autoscaler->snapshot.cluster->pods.at[pod].shape;
+    const struct shape *shape = cluster_pod(autoscaler->snapshot.cluster, pod)->shape;
     return !shape->spec->gated && !is_expendable(autoscaler, shape) &&
            engine_schedules(autoscaler->engine, shape);
 }
@@ -63,7 +63,7 @@ bool new_pod_is_unschedulable(struct autoscaler *autoscaler)
     bool found = false;
     EACH (pod, autoscaler->new_pods) {
         if (found || !is_pending(snapshot->cluster, *pod) || !wants_node(autoscaler, *pod) ||
-            map_add(&tried, snapshot->cluster->pods.at[*pod].shape->id, 1) > 1)
+            map_add(&tried, cluster_pod(snapshot->cluster, *pod)->shape->id, 1) > 1)
             continue;
         if (tried.count == 1)
             nodes = nodes_that_stay(autoscaler);
@@ -102,7 +102,7 @@ bool pods_are_too_new(struct autoscaler *autoscaler, const index_vec *pods)
         usec created = stated_creation(autoscaler, *pod);
         oldest = MIN(oldest, created);
         if (created < oldest_with_gpus &&
-            asks_for_gpus(autoscaler->run->catalog, autoscaler->snapshot.cluster->pods.at[*pod].shape))
+            asks_for_gpus(autoscaler->run->catalog, cluster_pod(autoscaler->snapshot.cluster, *pod)->shape))
             oldest_with_gpus = created;
     }
     if (oldest == NEVER)
@@ -124,7 +124,7 @@ static void leave_out_expendable_pods(struct autoscaler *autoscaler)
 {
     size_t kept = 0;
     EACH (pod, autoscaler->expendable) {
-        if (!autoscaler->snapshot.cluster->pods.at[*pod].shape)
+        if (!cluster_pod(autoscaler->snapshot.cluster, *pod)->shape)
             continue;
         unbind(&autoscaler->snapshot, *pod);
         autoscaler->expendable.at[kept++] = *pod;
@@ -198,7 +198,7 @@ static index_vec pods_that_want_nodes(struct autoscaler *autoscaler)
         autoscaler->waiting.at[kept++] = *pod;
         if (!wants_node(autoscaler, *pod) || map_get(&preempting, *pod))
             continue;
-        const struct pod *state = &cluster->pods.at[*pod];
+        const struct pod *state = cluster_pod(cluster, *pod);
         struct ranked_pod entry = { state->shape->priority, *pod,
                                     autoscaler->booting.len
                                         ? draw(autoscaler->seed, DRAW_POD_UID, state->identity, 0)

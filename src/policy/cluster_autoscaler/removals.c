@@ -16,7 +16,7 @@ static struct pods_left pods_left_on(const struct autoscaler *autoscaler, uint32
     EACH (pod, cluster->pods_on_node[node])
         if (!engine_stays_on_node(autoscaler->engine, *pod) &&
             long_terminating_from(autoscaler, *pod) > engine_now(autoscaler->engine))
-            ++*(cluster->pods.at[*pod].terminating ? &left.stopping : &left.active);
+            ++*(cluster_pod(cluster, *pod)->terminating ? &left.stopping : &left.active);
     return left;
 }
 

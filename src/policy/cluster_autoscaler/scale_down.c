@@ -22,7 +22,7 @@ typedef VEC(struct candidate) candidates;
 
 bool pod_must_move(const struct autoscaler *autoscaler, uint32_t pod)
 {
-    const struct pod *state = &autoscaler->snapshot.cluster->pods.at[pod];
+    const struct pod *state = cluster_pod(autoscaler->snapshot.cluster, pod);
     return !state->terminating && !is_expendable(autoscaler, state->shape) &&
            !engine_stays_on_node(autoscaler->engine, pod);
 }

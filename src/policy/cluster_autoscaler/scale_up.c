@@ -38,7 +38,7 @@ static sized_pods by_size(const struct cluster *cluster, const index_vec *pods, 
     EACH (pod, *pods) {
         double size = 0;
         for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY; resource++)
-            size += (double)amount_of(cluster->pods.at[*pod].shape->spec->requests->needs, resource) /
+            size += (double)amount_of(cluster_pod(cluster, *pod)->shape->spec->requests->needs, resource) /
                     (double)MAX(1, amount_of(node->node->allocatable, resource));
         vec_push(sized, (struct sized_pod){ *pod, size });
     }
@@ -103,7 +103,7 @@ static struct scale_up_option estimate_option(struct autoscaler *autoscaler,
     int32_t most = MIN(plan->max - autoscaler->sizes[pool], room_for_nodes(autoscaler));
     double filled = 0;
     EACH (each, sized) {
-        uint32_t shape = snapshot->cluster->pods.at[each->pod].shape->id;
+        uint32_t shape = cluster_pod(snapshot->cluster, each->pod)->shape->id;
         bool placed = place_on_from(snapshot, &places, each->pod, &nodes);
         if (!placed && (int32_t)nodes.len < most && slot < (uint32_t)plan->max &&
             !map_get(&unfit_shapes, shape)) {
@@ -189,7 +189,7 @@ static const struct scale_up_option *best_option(const struct node_pools *pools,
 static bool would_take_any(const struct cluster *cluster, const struct object *example, const index_vec *pods)
 {
     EACH (pod, *pods) {
-        const struct pod_spec *spec = cluster->pods.at[*pod].shape->spec;
+        const struct pod_spec *spec = cluster_pod(cluster, *pod)->shape->spec;
         bool fits = node_rules_select(spec->node_rules, example) &&
                     node_rules_tolerate_node(spec->node_rules, example);
         EACH (need, spec->requests->needs)

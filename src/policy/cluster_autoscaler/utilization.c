@@ -7,7 +7,7 @@
 /* Upstream adds the grace period to the deletionTimestamp, which already includes it. */
 usec long_terminating_from(const struct autoscaler *autoscaler, uint32_t pod)
 {
-    const struct pod *state = &autoscaler->snapshot.cluster->pods.at[pod];
+    const struct pod *state = cluster_pod(autoscaler->snapshot.cluster, pod);
     usec stopping = autoscaler->run->pods.at[pod].stopping;
     if (!state->terminating || stopping == NEVER)
         return NEVER;
@@ -32,7 +32,7 @@ static bool is_overlooked(struct autoscaler *autoscaler, uint32_t pod, bool on_u
     if (from != NEVER && from > engine_now(autoscaler->engine))
         autoscaler_set_timer(autoscaler, from, true);
     return from <= engine_now(autoscaler->engine) ||
-           is_expendable(autoscaler, autoscaler->snapshot.cluster->pods.at[pod].shape);
+           is_expendable(autoscaler, cluster_pod(autoscaler->snapshot.cluster, pod)->shape);
 }
 
 static struct tally tally_pods(struct autoscaler *autoscaler, uint32_t node, uint32_t resource,
@@ -45,7 +45,7 @@ static struct tally tally_pods(struct autoscaler *autoscaler, uint32_t node, uin
         autoscaler->expendable.len == 0)
         return tally;
     EACH (pod, cluster->pods_on_node[node]) {
-        int64_t request = amount_of(cluster->pods.at[*pod].shape->spec->requests->needs, resource);
+        int64_t request = amount_of(cluster_pod(cluster, *pod)->shape->spec->requests->needs, resource);
         bool is_daemon = engine_stays_on_node(autoscaler->engine, *pod);
         bool aside = is_daemon && is_set_aside(autoscaler, *pod);
         tally.set_aside += aside ? request : 0;

@@ -26,7 +26,8 @@ static bool is_repelled(const struct cluster *cluster, const struct pod_info *in
     EACH (term, info->shape->terms)
         if (labels_get(cluster->nodes[node]->labels, term->topology) != NONE)
             EACH (other, cluster->pods_on_node[node])
-                if (*other != info->pod && term_repels(term, info->shape, cluster->pods.at[*other].shape))
+                if (*other != info->pod &&
+                    term_repels(term, info->shape, cluster_pod(cluster, *other)->shape))
                     return true;
     return false;
 }

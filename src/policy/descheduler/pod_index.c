@@ -166,7 +166,7 @@ void pod_index_observe(struct pod_index *pod_index, const struct change *change)
         pod_index->nodes_revision = ++pod_index->revision;
     if (!change_is_pod(change))
         return;
-    const struct pod *pod = &pod_index->cluster->pods.at[change->id];
+    const struct pod *pod = cluster_pod(pod_index->cluster, change->id);
     bool ready = engine_pod_is_ready(pod_index->engine, change->id);
     count_state(pod_index, change->id, !pod->shape ? ABSENT : ready ? READY : UNREADY);
     struct pod_info *info = change->id < pod_index->by_pod.len ? pod_index->by_pod.at[change->id] : NULL;

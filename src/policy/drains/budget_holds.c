@@ -68,9 +68,10 @@ static void add_blocks(struct tally *tally, struct node_drain *drain)
     index_vec_sort(&pods);
     EACH (pod, pods) {
         bool for_good = false;
-        const char *reason = engine_stays_on_node(tally->engine, *pod) || cluster->pods.at[*pod].terminating
-                                 ? NULL
-                                 : engine_pdb_refusal(tally->engine, *pod, &for_good);
+        const char *reason =
+            engine_stays_on_node(tally->engine, *pod) || cluster_pod(cluster, *pod)->terminating
+                ? NULL
+                : engine_pdb_refusal(tally->engine, *pod, &for_good);
         if (!reason || (!has_begun && !for_good))
             continue;
         struct budget_hold *hold = hold_of(tally, engine_pdb_names(tally->engine, *pod));

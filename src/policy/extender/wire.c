@@ -49,7 +49,7 @@ static void default_requests(json_t *container)
 /* Returns a borrowed reference. */
 static json_t *spec_of(struct wire *wire, uint32_t pod)
 {
-    sym text = wire->cluster->pods.at[pod].shape->spec->text;
+    sym text = cluster_pod(wire->cluster, pod)->shape->spec->text;
     json_t *spec = map_pointer(&wire->specs, text);
     if (spec)
         return spec;
@@ -97,7 +97,7 @@ static json_t *node_name(const struct wire *wire, uint32_t node)
 json_t *wire_pod(struct wire *wire, uint32_t pod)
 {
     const struct catalog *catalog = wire->cluster->catalog;
-    const struct pod *state = &wire->cluster->pods.at[pod];
+    const struct pod *state = cluster_pod(wire->cluster, pod);
     const struct run_pod *row = &wire->run->pods.at[pod];
     struct full_name room;
     json_t *meta = metadata(catalog, run_pod_name(wire->run, row, &room), state->shape->labels);

@@ -305,7 +305,7 @@ static void follow_pod(struct hpa_controller *controller, uint32_t pod, bool is_
     struct hpa_target *target = hpa_target_of(targets, targets->run->pods.at[pod].workload);
     if (!target)
         return;
-    const struct pod *state = &engine_truth(targets->engine)->pods.at[pod];
+    const struct pod *state = cluster_pod(engine_truth(targets->engine), pod);
     hpa_target_set_ready(targets, target, pod,
                          state->shape && !state->terminating && engine_pod_is_ready(targets->engine, pod));
     if (!target->series)

@@ -118,7 +118,7 @@ void hpa_target_measure(const struct hpa_targets *targets, struct hpa_target *ta
     calculator->current = target->desired;
     calculator->pods.len = 0;
     EACH (id, target->pods) {
-        const struct pod *pod = &cluster->pods.at[*id];
+        const struct pod *pod = cluster_pod(cluster, *id);
         if (!pod->shape || pod->terminating)
             continue;
         vec_push(calculator->pods, (struct measured_pod){ pod->shape, standing_of(targets, *id) });

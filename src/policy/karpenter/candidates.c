@@ -70,7 +70,7 @@ static struct hindrance hindrance_of_pods(const struct karpenter *karpenter, uin
         !catalog_count(karpenter->run->catalog, KIND_PDB))
         return first;
     EACH (pod, karpenter->cluster->pods_on_node[node]) {
-        if (karpenter->cluster->pods.at[*pod].terminating || *pod > first.pod)
+        if (cluster_pod(karpenter->cluster, *pod)->terminating || *pod > first.pod)
             continue;
         usec until = pod_protected_until(karpenter, *pod);
         if (until > karpenter_now(karpenter))

@@ -10,7 +10,7 @@ static bool others_mind_capacity_type(const struct karpenter *karpenter, const s
 {
     bool minds = karpenter->has_terms_on_capacity_type || engine_has_outages(karpenter->engine);
     EACH (planned, moving->pods)
-        minds |= shape_minds_capacity_type(karpenter, karpenter->cluster->pods.at[planned->pod].shape);
+        minds |= shape_minds_capacity_type(karpenter, cluster_pod(karpenter->cluster, planned->pod)->shape);
     for (size_t pool = 0; pool < karpenter->config->pools.len; pool++)
         EACH (daemon, karpenter->planner.indices[pool].daemons)
             minds |= shape_minds_capacity_type(karpenter, *daemon);
@@ -151,14 +151,14 @@ static bool sends_pod_to_booting_node(struct consolidation_bound *bound, uint32_
     const struct planner *planner = &bound->karpenter->planner;
     const struct cluster *cluster = planner->cluster;
     uint32_t pod = residents_of_node(bound->karpenter, node)->first_planned;
-    const struct shape *shape = cluster->pods.at[pod].shape;
+    const struct shape *shape = cluster_pod(cluster, pod)->shape;
     if (!ignores_other_pods(cluster, shape) || !only_own_node_has_room(bound, shape->spec->requests, node))
         return false;
     bound->taken.len = 0;
     vec_extend(bound->taken, cluster->catalog->resources.len);
     EACH (planned, bound->moving.pods)
         if (planning_order(cluster, planned->pod, pod) < 0)
-            EACH (need, cluster->pods.at[planned->pod].shape->spec->requests->needs)
+            EACH (need, cluster_pod(cluster, planned->pod)->shape->spec->requests->needs)
                 *vec_address(bound->taken, need->resource) += need->value;
     const struct node_selector *required = &shape->spec->node_rules->affinity.required;
     struct node_wishes wishes = { shape->spec->node_rules, required->len ? required->at : NULL, NULL, true };

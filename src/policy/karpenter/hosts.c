@@ -26,8 +26,8 @@ static int64_t spare_on(const struct planner *planner, const struct host *host, 
     int64_t spare = amount_of(host->node->node->allocatable, resource) -
                     daemon_overhead(&index->daemons, host->node, resource);
     EACH (pod, *residents_of(cluster, host))
-        if (cluster->pods.at[*pod].only_node == NONE)
-            spare -= amount_of(cluster->pods.at[*pod].shape->spec->requests->needs, resource);
+        if (cluster_pod(cluster, *pod)->only_node == NONE)
+            spare -= amount_of(cluster_pod(cluster, *pod)->shape->spec->requests->needs, resource);
     return spare;
 }
 
@@ -35,7 +35,7 @@ bool ports_are_taken(const struct planner *planner, const index_vec *pods, const
 {
     for (size_t i = 0; shape->spec->ports.len && i < pods->len; i++)
         if (host_ports_conflict(planner->release, shape->spec,
-                                planner->cluster->pods.at[pods->at[i]].shape->spec))
+                                cluster_pod(planner->cluster, pods->at[i])->shape->spec))
             return true;
     return false;
 }
@@ -73,9 +73,9 @@ static bool can_attach(const struct cluster *cluster, const struct host *host, c
         struct map seen = { 0 };
         int32_t attached = 0;
         EACH (pod, *residents_of(cluster, host))
-            attached += new_attachments(cluster, cluster->pods.at[*pod].shape, driver->name, &seen);
+            attached += new_attachments(cluster, cluster_pod(cluster, *pod)->shape, driver->name, &seen);
         EACH (pod, host->pods)
-            attached += new_attachments(cluster, cluster->pods.at[*pod].shape, driver->name, &seen);
+            attached += new_attachments(cluster, cluster_pod(cluster, *pod)->shape, driver->name, &seen);
         int32_t more = new_attachments(cluster, shape, driver->name, &seen);
         fits = driver->limit < 0 || more == 0 || attached + more <= driver->limit;
         map_release(&seen);

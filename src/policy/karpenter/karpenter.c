@@ -25,7 +25,7 @@ static void count_change(struct karpenter *karpenter)
 
 static void observe_pod(struct karpenter *karpenter, const struct change *change)
 {
-    const struct pod *pod = &karpenter->cluster->pods.at[change->id];
+    const struct pod *pod = cluster_pod(karpenter->cluster, change->id);
     bool has_finished = change->type == CHANGE_POD_GONE && !pod->terminating;
     if (change->type == CHANGE_POD_BOUND)
         note_pod_event(karpenter, change->id, change->node);
@@ -40,9 +40,7 @@ static void observe_pod(struct karpenter *karpenter, const struct change *change
 /* A change may take its pod off a node or put it on one, so this is called before and after it. */
 static void follow_residents(struct karpenter *karpenter, const struct change *change)
 {
-    const struct pod *pod = change_is_pod(change) && change->id < karpenter->cluster->pods.len
-                                ? &karpenter->cluster->pods.at[change->id]
-                                : NULL;
+    const struct pod *pod = change_is_pod(change) ? cluster_pod(karpenter->cluster, change->id) : NULL;
     if (!pod || !pod->shape)
         return;
     if (pod->node < karpenter->residents.len)

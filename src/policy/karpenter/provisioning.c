@@ -7,18 +7,19 @@
 
 bool must_move(const struct karpenter *karpenter, uint32_t pod)
 {
-    return !karpenter->cluster->pods.at[pod].terminating && !engine_stays_on_node(karpenter->engine, pod);
+    return !cluster_pod(karpenter->cluster, pod)->terminating &&
+           !engine_stays_on_node(karpenter->engine, pod);
 }
 
 static bool is_unbound(const struct karpenter *karpenter, uint32_t pod)
 {
-    return karpenter->cluster->pods.at[pod].shape && karpenter->cluster->pods.at[pod].node == NONE;
+    return cluster_pod(karpenter->cluster, pod)->shape && cluster_pod(karpenter->cluster, pod)->node == NONE;
 }
 
 /* A pod for which a scheduler is preempting others needs no node. */
 static bool wants_node(const struct karpenter *karpenter, uint32_t id)
 {
-    const struct pod *pod = &karpenter->cluster->pods.at[id];
+    const struct pod *pod = cluster_pod(karpenter->cluster, id);
     return is_unbound(karpenter, id) && !pod->terminating && pod->nominated == NONE &&
            pod->only_node == NONE && !pod->shape->spec->gated &&
            engine_schedules(karpenter->engine, pod->shape);

@@ -33,7 +33,7 @@ bool shape_minds_capacity_type(const struct karpenter *karpenter, const struct s
 static int64_t cost_of_pod(const struct karpenter *karpenter, uint32_t pod)
 {
     sym annotations = engine_pod_annotations(karpenter->engine, pod);
-    int64_t cost = UNIT_OF_COST + 4 * (int64_t)karpenter->cluster->pods.at[pod].shape->priority +
+    int64_t cost = UNIT_OF_COST + 4 * (int64_t)cluster_pod(karpenter->cluster, pod)->shape->priority +
                    (annotations ? deletion_cost_in(catalog_text(karpenter->run->catalog, annotations)) : 0);
     return MAX(0, MIN(cost, 10 * UNIT_OF_COST));
 }
@@ -65,7 +65,7 @@ const struct residents *residents_of_node(const struct karpenter *karpenter, uin
     *residents = (struct residents){ .is_current = !karpenter->reference };
     int64_t cost = UNIT_OF_COST;
     EACH (pod, karpenter->cluster->pods_on_node[node]) {
-        const struct shape *shape = karpenter->cluster->pods.at[*pod].shape;
+        const struct shape *shape = cluster_pod(karpenter->cluster, *pod)->shape;
         residents->has_annotated |= pod_protected_until(karpenter, *pod) != 0;
         if (!must_move(karpenter, *pod))
             continue;

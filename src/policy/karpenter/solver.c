@@ -253,8 +253,8 @@ static bool place(struct solver *solver, struct planned_pod *planned)
 
 int planning_order(const struct cluster *cluster, uint32_t a, uint32_t b)
 {
-    const struct requests *of_a = cluster->pods.at[a].shape->spec->requests;
-    const struct requests *of_b = cluster->pods.at[b].shape->spec->requests;
+    const struct requests *of_a = cluster_pod(cluster, a)->shape->spec->requests;
+    const struct requests *of_b = cluster_pod(cluster, b)->shape->spec->requests;
     int order = 0;
     for (uint32_t resource = RESOURCE_CPU; resource <= RESOURCE_MEMORY && !order && of_a != of_b; resource++)
         order = COMPARE(amount_of(of_b->needs, resource), amount_of(of_a->needs, resource));

@@ -46,7 +46,7 @@ static void wake_for_drain(struct karpenter *karpenter, usec time)
 static void evict(struct karpenter *karpenter, uint32_t pod, usec deadline, bool has_turn)
 {
     usec now = karpenter_now(karpenter);
-    usec last_chance = time_after(-karpenter->cluster->pods.at[pod].shape->spec->grace, deadline);
+    usec last_chance = time_after(-cluster_pod(karpenter->cluster, pod)->shape->spec->grace, deadline);
     if (last_chance <= now) {
         engine_evict(
             karpenter->engine, pod,
@@ -62,7 +62,7 @@ static void evict(struct karpenter *karpenter, uint32_t pod, usec deadline, bool
 
 static bool is_critical(const struct karpenter *karpenter, uint32_t pod)
 {
-    return karpenter->cluster->pods.at[pod].shape->priority >= CRITICAL_PRIORITY;
+    return cluster_pod(karpenter->cluster, pod)->shape->priority >= CRITICAL_PRIORITY;
 }
 
 /* The pods for which the node still waits, in order. */
@@ -70,7 +70,7 @@ static index_vec pods_to_drain(struct karpenter *karpenter, uint32_t node)
 {
     index_vec pods = { 0 };
     EACH (id, karpenter->cluster->pods_on_node[node]) {
-        const struct pod *pod = &karpenter->cluster->pods.at[*id];
+        const struct pod *pod = cluster_pod(karpenter->cluster, *id);
         usec stuck = pod->terminating ? time_after(pod->shape->spec->grace + STUCK_AFTER,
                                                    karpenter->run->pods.at[*id].stopping)
                                       : NEVER;
@@ -93,7 +93,8 @@ static void drain(struct karpenter *karpenter, uint32_t node)
     EACH (pod, pods)
         has_ordinary |= !is_critical(karpenter, *pod);
     EACH (pod, pods)
-        if (karpenter->cluster->pods.at[*pod].shape && !karpenter->cluster->pods.at[*pod].terminating)
+        if (cluster_pod(karpenter->cluster, *pod)->shape &&
+            !cluster_pod(karpenter->cluster, *pod)->terminating)
             evict(karpenter, *pod, known.deadline, !has_ordinary || !is_critical(karpenter, *pod));
     usec due = pods.len ? known.deadline : known.drain_began + SHORTEST_DRAIN;
     vec_release(pods);

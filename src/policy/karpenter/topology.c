@@ -218,7 +218,7 @@ void topology_init(struct topology *topology, struct plan *plan)
     *topology = (struct topology){ .plan = plan };
     EACH (planned, plan->pods)
         if (!topology_rules_of(topology, planned->pod))
-            add_shape(topology, cluster->pods.at[planned->pod].shape);
+            add_shape(topology, cluster_pod(cluster, planned->pod)->shape);
     EACH (rules, topology->shapes) {
         EACH (group, topology->groups) {
             if (!cluster_matches(cluster, (*group)->pods, (*rules)->shape))
@@ -231,7 +231,7 @@ void topology_init(struct topology *topology, struct plan *plan)
     }
     /* The plan's pods no longer count where they are. */
     EACH (planned, plan->pods) {
-        uint32_t node = cluster->pods.at[planned->pod].node;
+        uint32_t node = cluster_pod(cluster, planned->pod)->node;
         if (node != NONE)
             EACH (group, topology_rules_of(topology, planned->pod)->counted_in)
                 count_on(topology, *group, cluster->nodes[node], -1);
@@ -260,7 +260,7 @@ void topology_release(struct topology *topology)
 
 struct shape_rules *topology_rules_of(const struct topology *topology, uint32_t pod)
 {
-    return map_pointer(&topology->rules_of, cluster_of(topology)->pods.at[pod].shape->id);
+    return map_pointer(&topology->rules_of, cluster_pod(cluster_of(topology), pod)->shape->id);
 }
 
 /* A new host can always be had, so a spread over hosts has a minimum of 0. */

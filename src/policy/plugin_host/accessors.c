@@ -28,8 +28,8 @@ static inline const struct shape *shape_of(podsim_call *call, podsim_pod pod, en
     if (!may_read(call, reads, function))
         return NULL;
     if (pod.id < call->cluster->pods.len)
-        return call->cluster->pods.at[pod.id].shape ? call->cluster->pods.at[pod.id].shape
-                                                    : call->run->pods.at[pod.id].shape;
+        return cluster_pod(call->cluster, pod.id)->shape ? cluster_pod(call->cluster, pod.id)->shape
+                                                         : call->run->pods.at[pod.id].shape;
     podsim_fail(call, "it called %s with an unknown pod; pass only pods that podsim provided", function);
     return NULL;
 }

@@ -173,7 +173,7 @@ void podsim_reject(podsim_call *call, podsim_pod pod)
 
 bool podsim_evict(podsim_call *call, podsim_pod pod)
 {
-    const struct pod *state = pod.id < call->cluster->pods.len ? &call->cluster->pods.at[pod.id] : NULL;
-    return may_act(call, call->evict, __func__) && state && state->shape && state->node != NONE &&
+    const struct pod *state = cluster_pod(call->cluster, pod.id);
+    return may_act(call, call->evict, __func__) && state->shape && state->node != NONE &&
            !state->terminating && call->evict(call->evict_context, pod.id);
 }

@@ -213,7 +213,7 @@ static bool preempt_for_pod(void *context, uint32_t victim)
     const struct call *call = context;
     podsim_call *instance = call->state;
     struct engine *engine = loop_engine(call);
-    if (instance->cluster->pods.at[victim].priority >= call->cycle->pod->priority ||
+    if (cluster_pod(instance->cluster, victim)->priority >= call->cycle->pod->priority ||
         instance->run->pods.at[victim].scheduled == NEVER ||
         map_add(&instance->victims, call->cycle->pod_id, 1) > MOST_VICTIMS)
         return false;

@@ -120,7 +120,7 @@ static void account_while_feasible(struct wait_tracker *tracker, uint32_t pod)
 static void account(struct wait_tracker *tracker, uint32_t pod)
 {
     struct tracked_pod *tracked = &tracker->pods[pod];
-    const struct pod *state = &tracker->rebuilt.cluster->pods.at[pod];
+    const struct pod *state = cluster_pod(tracker->rebuilt.cluster, pod);
     if (!tracked->class)
         run_charge(tracker->run, pod, because(state->shape->spec->gated ? CAUSE_GATED : CAUSE_UNOBSERVED),
                    tracker->now);
@@ -143,7 +143,7 @@ static void probe(struct wait_tracker *tracker, struct pod_class *class, const s
 {
     const struct cluster *cluster = tracker->rebuilt.cluster;
     struct profile_ref profile_ref =
-        rebuilt_cluster_profile(&tracker->rebuilt, cluster->pods.at[class->pods.at[0]].shape);
+        rebuilt_cluster_profile(&tracker->rebuilt, cluster_pod(cluster, class->pods.at[0])->shape);
     uint32_t feasible_node;
     const struct refusal *refusal =
         framework_probe(profile_ref.framework, class->pods.at[0], profile_ref.profile_index, &feasible_node);
@@ -182,7 +182,7 @@ static void probe_all(struct wait_tracker *tracker, const struct change *change,
  * Job to Job, so they separate classes only if some filter might read them. */
 static uint64_t class_key(struct wait_tracker *tracker, uint32_t id)
 {
-    const struct pod *pod = &tracker->rebuilt.cluster->pods.at[id];
+    const struct pod *pod = cluster_pod(tracker->rebuilt.cluster, id);
     const struct pod_spec *spec = pod->shape->spec;
     if (pod->nominated != NONE)
         return ~(uint64_t)id;
@@ -226,7 +226,7 @@ static void join_class(struct wait_tracker *tracker, const struct change *change
 {
     uint32_t pod = change->id;
     account(tracker, pod);
-    if (tracker->rebuilt.cluster->pods.at[pod].shape->spec->gated ||
+    if (cluster_pod(tracker->rebuilt.cluster, pod)->shape->spec->gated ||
         tracker->run->pods.at[pod].already_on_node)
         return;
     uint64_t key = class_key(tracker, pod);
@@ -249,7 +249,7 @@ static void join_class(struct wait_tracker *tracker, const struct change *change
 static bool is_waiting(const struct wait_tracker *tracker, uint32_t id)
 {
     const struct cluster *cluster = tracker->rebuilt.cluster;
-    return id < cluster->pods.len && cluster->pods.at[id].shape && cluster->pods.at[id].node == NONE;
+    return cluster_pod(cluster, id)->shape && cluster_pod(cluster, id)->node == NONE;
 }
 
 static void follow_pod(struct wait_tracker *tracker, const struct timeline_entry *entry)
@@ -258,7 +258,7 @@ static void follow_pod(struct wait_tracker *tracker, const struct timeline_entry
     uint32_t id = change->id;
     bool was_waiting = is_waiting(tracker, id);
     bool regroups = !was_waiting || change->type != CHANGE_POD_NOMINATED ||
-                    change->node != tracker->rebuilt.cluster->pods.at[id].nominated;
+                    change->node != cluster_pod(tracker->rebuilt.cluster, id)->nominated;
     if (entry->event->type == POD_REFUSED) {
         tracker->pods[id].refused = true;
         const char *message = catalog_text(&tracker->trace->catalog, entry->event->write->message);

@@ -142,8 +142,8 @@ static void change_task(struct session *session, const struct change *change)
 /* A terminating pod will free its room, whichever scheduler placed it. */
 static void count_stopping(struct session *session, uint32_t id, int entries)
 {
-    const struct pod *pod = id < session->view->pods.len ? &session->view->pods.at[id] : NULL;
-    if (pod && pod->shape && pod->terminating && pod->node != NONE)
+    const struct pod *pod = cluster_pod(session->view, id);
+    if (pod->terminating && pod->node != NONE)
         room_adjust(&session->room.stopping, pod->shape->spec->requests, pod->node, 1, entries);
 }
 

@@ -10,7 +10,7 @@ static uint64_t task_equivalence_key(const struct session *session, uint32_t id)
     const struct pod_spec *spec = shape->spec;
     const struct volcano_task *task = &session->tasks.at[id];
     if (spec->has_pod_rules || spec->ports.len || shape->pvcs.len || spec->resource_claims.len ||
-        spec->gated || session->view->pods.at[id].only_node != NONE)
+        spec->gated || cluster_pod(session->view, id)->only_node != NONE)
         return 0;
     if (task->nominated != NONE &&
         session->volcano->conf.preempts) /* trying it affects whether it may preempt */

@@ -262,7 +262,7 @@ static inline struct job_info *job_of(const struct session *session, uint32_t ta
 
 static inline const struct shape *task_shape(const struct session *session, uint32_t task)
 {
-    return session->view->pods.at[task].shape;
+    return cluster_pod(session->view, task)->shape;
 }
 
 static inline amounts task_needs(const struct session *session, uint32_t task)

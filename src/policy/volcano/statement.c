@@ -81,7 +81,7 @@ void statement_nominate(struct session *session, uint32_t task, uint32_t node)
 
 void statement_evict(struct session *session, uint32_t victim, uint32_t evictor, enum step_kind kind)
 {
-    uint32_t node = session->view->pods.at[victim].node;
+    uint32_t node = cluster_pod(session->view, victim)->node;
     take_step(session,
               (struct volcano_step){ .kind = kind, .task = victim, .node = node, .evictor = evictor },
               TASK_RELEASING);
@@ -100,7 +100,7 @@ static void send_binding(struct session *session, const struct volcano_step *ste
     task->committed = session->clock;
     task->sent = bucket_take(&session->bucket, session->clock);
     session->run->pods.at[step->task].attempts = session->eventful_sessions - task->sessions_before;
-    session->run->pods.at[step->task].gpu = session->view->pods.at[step->task].gpu;
+    session->run->pods.at[step->task].gpu = cluster_pod(session->view, step->task)->gpu;
     engine_assume_devices(session->engine, session->view, step->task);
     engine_bind(session->engine, step->task, step->node, step->choice,
                 task->sent + cost(session, SET_API_LATENCY));

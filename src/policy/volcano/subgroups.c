@@ -101,7 +101,7 @@ uint32_t subgroup_hyper_node(const struct session *session, const struct subgrou
     const struct network *network = &session->network;
     uint32_t common = NONE;
     EACH (id, subgroup->tasks) {
-        uint32_t node = session->view->pods.at[*id].node;
+        uint32_t node = cluster_pod(session->view, *id)->node;
         if (node != NONE && session->tasks.at[*id].state != TASK_RELEASING)
             common = common_hyper_node(network->tree, common, hyper_node_of(network, node));
     }

@@ -269,7 +269,7 @@ static void print_room_in_snapshot(struct pod_history *history)
     if (history->last_refusal == NEVER && history->decided != NEVER &&
         diagnose_at(history, history->created, "", "", &node_diagnosis) && node_diagnosis.passing) {
         const struct pod_spec *spec =
-            history->stored_cluster.rebuilt.cluster->pods.at[history->pod].shape->spec;
+            cluster_pod(history->stored_cluster.rebuilt.cluster, history->pod)->shape->spec;
         print_labelled(
             history->out, "Cannot tell",
             "why it is Pending, as %s could take it. Its scheduler, %s, may not be running, may not have "

@@ -40,7 +40,7 @@ static void ask_eviction(struct upgrade *upgrade, struct engine *engine, uint32_
 {
     struct findings *findings = upgrade->adviser->findings;
     bool for_good = false;
-    if (engine_stays_on_node(engine, pod) || engine_truth(engine)->pods.at[pod].terminating)
+    if (engine_stays_on_node(engine, pod) || cluster_pod(engine_truth(engine), pod)->terminating)
         return;
     const char *reason = engine_pdb_refusal(engine, pod, &for_good);
     if (!reason)

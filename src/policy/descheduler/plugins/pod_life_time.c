@@ -90,7 +90,7 @@ static const void *configure(const struct args_reading *reading, struct value va
 static usec ready_since(const struct pass *pass, uint32_t pod)
 {
     const struct run_pod *row = &pass->run->pods.at[pod];
-    return pass->cluster->pods.at[pod].started - pass->run->trace->origin + row->ready - row->started;
+    return cluster_pod(pass->cluster, pod)->started - pass->run->trace->origin + row->ready - row->started;
 }
 
 /* The time from which the pod, in its current state, meets every criterion.  NEVER if it cannot. */

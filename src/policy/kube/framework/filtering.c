@@ -7,7 +7,7 @@ void cycle_begin(struct framework *framework, uint32_t pod, uint32_t profile)
     framework->profile = &framework->config->profiles[profile];
     framework->call = framework->calls[profile];
     framework->cycle.pod_id = pod;
-    framework->cycle.pod = &framework->cluster->pods.at[pod];
+    framework->cycle.pod = cluster_pod(framework->cluster, pod);
     framework->cycle.shape = framework->cycle.pod->shape;
 }
 
@@ -74,8 +74,8 @@ filter_status cycle_filter(struct framework *framework, uint32_t node)
     size_t before = cluster->trial.len;
     EACH (nominee, cluster->nominated_pods[node])
         if (*nominee != framework->cycle.pod_id && !framework->config->explains_only &&
-            cluster->pods.at[*nominee].node == NONE &&
-            cluster->pods.at[*nominee].priority >= framework->cycle.pod->priority)
+            cluster_pod(cluster, *nominee)->node == NONE &&
+            cluster_pod(cluster, *nominee)->priority >= framework->cycle.pod->priority)
             cluster_try_adding(cluster, *nominee, node);
     if (cluster->trial.len == before)
         return first_rejection(framework, node);

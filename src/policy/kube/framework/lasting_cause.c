@@ -58,8 +58,8 @@ static void follow_daemons(struct daemon_room *room, const struct cluster *clust
         room->sums.len = 0;
         vec_extend(room->sums, resources);
         EACH (pod, cluster->pods_on_node[*node])
-            if (is_daemon(room->run, *pod) && !cluster->pods.at[*pod].terminating)
-                EACH (need, cluster->pods.at[*pod].shape->spec->requests->needs)
+            if (is_daemon(room->run, *pod) && !cluster_pod(cluster, *pod)->terminating)
+                EACH (need, cluster_pod(cluster, *pod)->shape->spec->requests->needs)
                     room->sums.at[need->resource] += need->value;
         int64_t *taken = vec_address(room->taken, *node * resources);
         room->revision += memcmp(taken, vec_address(room->sums, 0), bytes) != 0;

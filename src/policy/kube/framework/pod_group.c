@@ -26,7 +26,7 @@ void group_decision_release(struct group_decision *decision)
 
 static const struct requests *requests_of(const struct cluster *cluster, uint32_t pod)
 {
-    return cluster->pods.at[pod].shape->spec->requests;
+    return cluster_pod(cluster, pod)->shape->spec->requests;
 }
 
 /* Only resources that the profile's filter checks can rule the group out. */
@@ -107,7 +107,7 @@ static void place_members(const struct placing *placing, const index_vec *nodes,
         question.pod = group->members->at[out->tried++];
         decide(placing->framework, &question, false, &decision);
         if (decision.node != NONE) {
-            vec_push(nominations, placing->cluster->pods.at[question.pod].nominated);
+            vec_push(nominations, cluster_pod(placing->cluster, question.pod)->nominated);
             vec_push(out->placements,
                      (struct member_placement){ question.pod, decision.node, decision.runner_up,
                                                 question.scan_start, decision.gpu });
@@ -249,7 +249,7 @@ static void place_in_best_domain(const struct placing *placing, struct group_dec
 {
     const struct group_question *question = placing->question;
     const struct catalog *catalog = placing->cluster->catalog;
-    uint64_t identity = placing->cluster->pods.at[question->members->at[0]].identity;
+    uint64_t identity = cluster_pod(placing->cluster, question->members->at[0])->identity;
     domain_nodes listed = list_domains(placing);
     VEC(struct domain_result) results = { 0 };
     index_vec nodes = { 0 };

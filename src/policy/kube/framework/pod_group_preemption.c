@@ -62,11 +62,11 @@ static bool list_lower_pods(struct search *search, int32_t priority)
             room[resource] += (double)MAX(0, cluster_spare(cluster, resource, *node));
         EACH (id, cluster->pods_on_node[*node]) {
             uint32_t gang = search->run->pods.at[*id].member.gang;
-            if (cluster->pods.at[*id].priority >= priority || gang == own_gang)
+            if (cluster_pod(cluster, *id)->priority >= priority || gang == own_gang)
                 continue;
             bool is_whole = gang < demand->gangs.len && demand->gangs.at[gang].is_preempted_whole;
             vec_push(search->lower, (struct lower_pod){ *id, *node, is_whole ? gang : NONE });
-            EACH (need, cluster->pods.at[*id].shape->spec->requests->needs)
+            EACH (need, cluster_pod(cluster, *id)->shape->spec->requests->needs)
                 room[need->resource] += (double)need->value;
         }
     }
@@ -82,7 +82,7 @@ static void list_victims(struct search *search, usec now)
     struct map disruptions = { 0 };
     vec_sort(search->lower, by_gang);
     EACH (lower, search->lower) {
-        const struct pod *pod = &search->cluster->pods.at[lower->id];
+        const struct pod *pod = cluster_pod(search->cluster, lower->id);
         if (lower == search->lower.at || lower->whole_gang == NONE ||
             lower->whole_gang != lower[-1].whole_gang)
             vec_push(search->victims,
@@ -99,7 +99,7 @@ static void list_victims(struct search *search, usec now)
     EACH (victim, search->victims)
         for (size_t i = 0; i < victim->count; i++)
             victim->breaks_pdb |= charge_budgets(search->cluster, &disruptions,
-                                                 search->cluster->pods.at[victim->pods[i].id].shape);
+                                                 cluster_pod(search->cluster, victim->pods[i].id)->shape);
     map_release(&disruptions);
 }
 
@@ -156,7 +156,7 @@ static void choose_victims(struct search *search, const struct group_decision *d
 static bool awaits_victims(const struct cluster *cluster, const index_vec *members, int32_t priority)
 {
     EACH (member, *members) {
-        uint32_t node = cluster->pods.at[*member].nominated;
+        uint32_t node = cluster_pod(cluster, *member)->nominated;
         if (node != NONE && has_terminating_victims(cluster, node, priority))
             return true;
     }
@@ -170,7 +170,7 @@ enum preemption_result preempt_for_pod_group(struct framework *framework,
     struct cluster *cluster = framework->cluster;
     struct search search = { framework, cluster, framework->cycle.run, question, .reads_other_nodes = false };
     /* A gang of another batch system may have several priorities.  No member may evict its equals. */
-    int32_t priority = cluster->pods.at[vec_last(*question->members)].priority;
+    int32_t priority = cluster_pod(cluster, vec_last(*question->members))->priority;
     victims->len = 0;
     cycle_begin(framework, question->members->at[0], question->each.profile);
     if (!profile_plugin(framework->profile, &preemption_plugin, AT_POST_FILTER))

@@ -76,7 +76,7 @@ static void list_lower_pods(struct search *search, uint32_t node)
     const struct preemption_options *options = search->options;
     search->lower.len = 0;
     EACH (id, search->cluster->pods_on_node[node]) {
-        const struct pod *pod = &search->cluster->pods.at[*id];
+        const struct pod *pod = cluster_pod(search->cluster, *id);
         if (pod->priority >= search->framework->cycle.pod->priority)
             continue;
         vec_push(search->lower,
@@ -127,7 +127,7 @@ static void reprieve(struct search *search, uint32_t node)
         pod->is_in_group = run && run_is_pod_group(run, run->pods.at[pod->id].member.gang);
     EACH (pod, search->lower)
         pod->tie = (uint64_t)(preferred_victims && index_vec_has(preferred_victims, pod->id)) << 63 |
-                   drawn(search, DRAW_VICTIM_TIE, search->cluster->pods.at[pod->id].identity) >> 1;
+                   drawn(search, DRAW_VICTIM_TIE, cluster_pod(search->cluster, pod->id)->identity) >> 1;
     vec_sort(search->lower, by_importance);
     map_reset(&search->disruptions);
     EACH (pod, search->lower)
@@ -171,7 +171,7 @@ static void set_costs(const struct search *search, struct candidate *candidate)
     candidate->cost[VICTIMS] = (int64_t)candidate->victim_count;
     for (size_t i = 0; i < candidate->victim_count; i++) {
         const struct pod *pod =
-            &search->cluster->pods.at[search->out->victims.at[candidate->first_victim + i]];
+            cluster_pod(search->cluster, search->out->victims.at[candidate->first_victim + i]);
         int64_t age = -(pod->started == NEVER ? search->options->now : pod->started);
         if (i == 0)
             candidate->cost[HIGHEST_PRIORITY] = pod->priority;
@@ -288,7 +288,7 @@ int candidate_compare(const struct candidate *a, const struct candidate *b)
 bool has_terminating_victims(const struct cluster *cluster, uint32_t node, int32_t priority)
 {
     EACH (id, cluster->pods_on_node[node]) {
-        const struct pod *pod = &cluster->pods.at[*id];
+        const struct pod *pod = cluster_pod(cluster, *id);
         if (pod->priority < priority && pod->terminating && pod->preempted)
             return true;
     }

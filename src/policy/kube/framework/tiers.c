@@ -127,7 +127,7 @@ void tiers_rank(const struct tiers *tiers, struct cluster *cluster, uint32_t pod
 {
     if (!tiers)
         return;
-    const struct shape *shape = cluster->pods.at[pod].shape;
+    const struct shape *shape = cluster_pod(cluster, pod)->shape;
     uint16_t tier = tier_of(tiers, shape);
     cluster_rank(cluster, pod, tier_priority(tiers, shape, tier, 0), tier);
 }

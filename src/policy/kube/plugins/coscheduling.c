@@ -136,7 +136,7 @@ static double room_for(const struct call *call, struct pod_group pod_group, uint
     const struct cluster *cluster = call->cycle->cluster;
     double room = cluster->capacity[resource] - cluster->usage[resource];
     for (size_t i = 0; pod_group.members->placed && i < pod_group.members->pods.len; i++) {
-        const struct pod *member = &cluster->pods.at[pod_group.members->pods.at[i]];
+        const struct pod *member = cluster_pod(cluster, pod_group.members->pods.at[i]);
         if (member->node != NONE && cluster->nodes[member->node])
             room += (double)amount_of(member->shape->spec->requests->needs, resource);
     }
@@ -196,7 +196,7 @@ static void reject_all(const struct call *call, struct pod_group pod_group, stru
     group->has_waiting_pods = false;
     group->resources_checked_until = 0;
     EACH (member, pod_group.members->pods)
-        if (call->cycle->cluster->pods.at[*member].nominated == NONE)
+        if (cluster_pod(call->cycle->cluster, *member)->nominated == NONE)
             loop_reject(call, *member, rejection);
 }
 

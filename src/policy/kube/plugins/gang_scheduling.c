@@ -18,7 +18,7 @@ static struct permit permit(const struct call *call, uint32_t node)
     EACH (member, members->pods)
         if (is_complete)
             loop_allow(call, *member);
-        else if (call->cycle->cluster->pods.at[*member].node == NONE)
+        else if (cluster_pod(call->cycle->cluster, *member)->node == NONE)
             loop_activate(call, *member);
     return (struct permit){ is_complete ? PERMIT_ALLOW : PERMIT_WAIT, PERMIT_TIMEOUT, because(CAUSE_GANG) };
 }

@@ -174,7 +174,7 @@ static const index_vec *existing_pods(const struct pod_gang *gang)
     index_vec *pods = &gang->members->pods;
     size_t kept = 0;
     EACH (pod, *pods)
-        if (gang->call->cycle->cluster->pods.at[*pod].shape)
+        if (cluster_pod(gang->call->cycle->cluster, *pod)->shape)
             pods->at[kept++] = *pod;
     pods->len = kept;
     return pods;
@@ -185,10 +185,10 @@ static void reject_group(const struct pod_gang *gang, struct rejection rejection
 {
     for (size_t i = 0; i < group_size(gang); i++) {
         struct pod_gang other = gang_in_group(gang, i);
-        const struct pod *pods = gang->call->cycle->cluster->pods.at;
+        const struct cluster *cluster = gang->call->cycle->cluster;
         other.members->waiting.len = 0;
         EACH (pod, *existing_pods(&other))
-            if (pods[*pod].nominated == NONE || pods[*pod].node != NONE)
+            if (cluster_pod(cluster, *pod)->nominated == NONE || cluster_pod(cluster, *pod)->node != NONE)
                 loop_reject(gang->call, *pod, rejection);
     }
 }
@@ -229,7 +229,7 @@ static void observe(const struct call *call, const struct change *change)
         observe_new_pod(&gang, change);
         return;
     }
-    const struct pod *pod = &call->cycle->cluster->pods.at[change->id];
+    const struct pod *pod = cluster_pod(call->cycle->cluster, change->id);
     if (pod->shape && !pod->terminating)
         observe_known_pod(&gang, change, pod);
     /* Upstream forgets a gang with its last pod, unless a PodGroup keeps it. */

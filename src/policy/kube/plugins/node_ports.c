@@ -10,7 +10,7 @@ static filter_status filter(const struct call *call, uint32_t node)
 {
     const struct cluster *cluster = call->cycle->cluster;
     EACH (pod, cluster->pods_on_node[node])
-        if (host_ports_conflict(call->cycle->release, cluster->pods.at[*pod].shape->spec,
+        if (host_ports_conflict(call->cycle->release, cluster_pod(cluster, *pod)->shape->spec,
                                 call->cycle->shape->spec))
             return REASON(0);
     return 0;

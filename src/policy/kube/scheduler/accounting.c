@@ -70,10 +70,10 @@ static struct reason true_reason(struct kube_scheduler *scheduler, const struct 
 {
     struct cluster *truth = engine_truth(scheduler->engine);
     uint32_t room;
-    if (!scheduler->truth_framework || !truth->pods.at[queued->pod].shape ||
+    if (!scheduler->truth_framework || !cluster_pod(truth, queued->pod)->shape ||
         believed.cause == CAUSE_VICTIMS || queued->rejectors == NO_PLUGIN || queued->refusal_used_extender)
         return believed;
-    const struct pod *pod = &scheduler->view->pods.at[queued->pod];
+    const struct pod *pod = cluster_pod(scheduler->view, queued->pod);
     cluster_rank(truth, queued->pod, pod->priority, pod->group);
     const struct refusal *refusal =
         framework_probe(scheduler->truth_framework, queued->pod, queued->profile, &room);

@@ -114,7 +114,7 @@ static void bind(struct kube_scheduler *scheduler, struct queued_pod *queued, co
     struct choice choice = { engine_now(scheduler->engine), decision->runner_up, scheduler->scan_start };
     /* A pod keeps the priority that it reached by ageing.  Otherwise it would be preempted as soon as it was
      * placed. */
-    cluster_rank(view, queued->pod, queued->rank, view->pods.at[queued->pod].group);
+    cluster_rank(view, queued->pod, queued->rank, cluster_pod(view, queued->pod)->group);
     cluster_assign_gpu(view, queued->pod, decision->gpu);
     if (scheduler->stages) {
         stages_place(scheduler, queued, decision->node, choice);
@@ -149,7 +149,7 @@ usec delete_victims(struct kube_scheduler *scheduler, uint32_t preemptor, const 
     for (size_t i = 0; i < victims->len; i++) {
         uint32_t victim = victims->at[i];
         if ((scheduler->stages && stages_reject_waiting(scheduler, victim)) ||
-            (scheduler->view->pods.at[victim].terminating &&
+            (cluster_pod(scheduler->view, victim)->terminating &&
              scheduler_has(scheduler, FEATURE_SKIP_TERMINATING_VICTIMS)))
             continue;
         bool waits = i + 1 == victims->len && scheduler_has(scheduler, FEATURE_ASYNC_PREEMPTION);
@@ -180,7 +180,7 @@ static usec delete_chosen_victims(struct kube_scheduler *scheduler, const struct
         if (!group || !run->trace->demand.gangs.at[run->pods.at[victim].member.gang].is_preempted_whole)
             continue;
         EACH (member, group->members.pods)
-            if (*member != victim && scheduler->view->pods.at[*member].node != NONE)
+            if (*member != victim && cluster_pod(scheduler->view, *member)->node != NONE)
                 vec_push(victims, *member);
     }
     usec done = delete_victims(scheduler, queued->pod, &victims, from);
@@ -194,7 +194,7 @@ static void clear_lower_nominations(struct kube_scheduler *scheduler, const stru
     const struct cluster *view = scheduler->view;
     for (size_t i = view->nominated_pods[chosen->node].len; i-- > 0;) {
         uint32_t nominated_pod = view->nominated_pods[chosen->node].at[i];
-        if (view->pods.at[nominated_pod].priority < view->pods.at[queued->pod].priority)
+        if (cluster_pod(view, nominated_pod)->priority < cluster_pod(view, queued->pod)->priority)
             nominate(scheduler, nominated_pod, NONE);
     }
 }
@@ -210,7 +210,7 @@ static void refuse(struct kube_scheduler *scheduler, struct queued_pod *queued, 
     bool preempts_outside_cycle = scheduler_has(scheduler, FEATURE_ASYNC_PREEMPTION);
     if (preemption->chosen && !preempts_outside_cycle)
         scheduler->busy_until = failed_at = delete_chosen_victims(scheduler, queued, failed_at);
-    uint32_t nominated = scheduler->view->pods.at[queued->pod].nominated;
+    uint32_t nominated = cluster_pod(scheduler->view, queued->pod)->nominated;
     if (preemption->result == PREEMPTION_FOUND || preemption->result == PREEMPTION_NOT_HELPFUL)
         nominated = preemption->chosen ? preemption->chosen->node : NONE;
     queued->rejectors = refusal->rejectors;

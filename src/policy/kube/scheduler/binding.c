@@ -14,7 +14,7 @@ void send_binding(struct kube_scheduler *scheduler, struct queued_pod *queued, u
         const struct call *call = framework_call(scheduler->framework, queued->pod, queued->profile, *index);
         node = call->plugin->bind(call, node) ? node : NONE;
     }
-    scheduler->run->pods.at[queued->pod].gpu = scheduler->view->pods.at[queued->pod].gpu;
+    scheduler->run->pods.at[queued->pod].gpu = cluster_pod(scheduler->view, queued->pod)->gpu;
     engine_assume_devices(scheduler->engine, scheduler->view, queued->pod);
     engine_bind(scheduler->engine, queued->pod, node, choice,
                 queued->sent_at + setting_duration(&scheduler->run->settings, SET_API_LATENCY));

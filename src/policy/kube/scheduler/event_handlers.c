@@ -41,7 +41,7 @@ static void observe_object(struct kube_scheduler *scheduler, const struct change
 static void open_gate(struct kube_scheduler *scheduler, struct queued_pod *queued)
 {
     const struct profile *profile = &scheduler->config->profiles[queued->profile];
-    if (scheduler->view->pods.at[queued->pod].shape->spec->gated &&
+    if (cluster_pod(scheduler->view, queued->pod)->shape->spec->gated &&
         profile_plugin(profile, &scheduling_gates_plugin, AT_PRE_ENQUEUE))
         return;
     if (scheduler->stages && !stages_admit(scheduler, queued))
@@ -84,7 +84,7 @@ static void observe_update(struct kube_scheduler *scheduler, struct queued_pod *
 static void observe_pod(struct kube_scheduler *scheduler, const struct change *change)
 {
     struct queued_pod *queued = queue_find(&scheduler->queue, change->id);
-    struct pod before = scheduler->view->pods.at[change->id];
+    struct pod before = *cluster_pod(scheduler->view, change->id);
     bool wait_is_over = change->type == CHANGE_POD_BOUND || change->type == CHANGE_POD_GONE;
     bool frees_room = change->type == CHANGE_POD_UNBOUND || change->type == CHANGE_POD_GONE;
     cluster_apply(scheduler->view, change);

@@ -80,7 +80,7 @@ static int by_importance(const void *left, const void *right, void *context)
     const struct cluster *view = context;
     uint32_t a = *(const uint32_t *)left;
     uint32_t b = *(const uint32_t *)right;
-    int order = COMPARE(view->pods.at[b].priority, view->pods.at[a].priority);
+    int order = COMPARE(cluster_pod(view, b)->priority, cluster_pod(view, a)->priority);
     return order ? order : COMPARE(a, b);
 }
 
@@ -150,7 +150,7 @@ static struct group_question question_of(const struct group_cycle *cycle)
                                        cycle->gang->topology_key,
                                        NONE };
     EACH (pod, cycle->group->members.pods)
-        question.occupied_node = MIN(question.occupied_node, cycle->scheduler->view->pods.at[*pod].node);
+        question.occupied_node = MIN(question.occupied_node, cluster_pod(cycle->scheduler->view, *pod)->node);
     return question;
 }
 
@@ -168,8 +168,8 @@ static void bind_members(const struct group_cycle *cycle, const struct group_dec
         const struct member_placement *placement = &decision->placements.at[next++];
         if (cycle->group->backoff)
             account_group_backoff(scheduler, queued, cycle->group->retry_at);
-        cluster_rank(scheduler->view, *pod, MAX(queued->rank, scheduler->view->pods.at[*pod].priority),
-                     scheduler->view->pods.at[*pod].group);
+        cluster_rank(scheduler->view, *pod, MAX(queued->rank, cluster_pod(scheduler->view, *pod)->priority),
+                     cluster_pod(scheduler->view, *pod)->group);
         cluster_assign_gpu(scheduler->view, *pod, placement->gpu);
         stages_place(scheduler, queued, placement->node,
                      (struct choice){ cycle->now, placement->runner_up, placement->scan_start });
@@ -216,7 +216,7 @@ static void refuse_members(const struct group_cycle *cycle, struct group_questio
                                                : text_string(&decision->message));
     EACH (pod, cycle->members)
         patch_status(scheduler, queued_of(cycle, *pod),
-                     hash_mix(decision->placements.len + 1, scheduler->view->pods.at[*pod].nominated));
+                     hash_mix(decision->placements.len + 1, cluster_pod(scheduler->view, *pod)->nominated));
     EACH (pod, cycle->members)
         put_back(cycle, queued_of(cycle, *pod), reason, decision->rejectors);
     back_off(cycle, scheduler->busy_until);

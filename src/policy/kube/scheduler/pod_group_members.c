@@ -37,7 +37,7 @@ void pod_group_members_observe(const struct kube_scheduler *scheduler, const str
         count(members, change->shape, change->type == CHANGE_POD_FOUND, 1);
         return;
     }
-    const struct pod *pod = &scheduler->view->pods.at[change->id];
+    const struct pod *pod = cluster_pod(scheduler->view, change->id);
     if (!pod->shape || pod->terminating)
         return;
     count(members, pod->shape, pod->node != NONE, -1);

@@ -106,7 +106,7 @@ static bool must_back_off(const struct queue *queue, const struct queued_pod *qu
 
 static int32_t rank_now(const struct queue *queue, const struct queued_pod *queued, usec now)
 {
-    const struct pod *pod = &queue->view->pods.at[queued->pod];
+    const struct pod *pod = cluster_pod(queue->view, queued->pod);
     if (!queue->config->tiers || !queue->ageing)
         return pod->priority;
     return tier_priority(queue->config->tiers, pod->shape, pod->group,
@@ -191,7 +191,7 @@ static void pop_and_prefetch(const struct queue *queue, heap *entries)
     const struct queued_pod *next = entries->len ? queue_find(queue, entries->at[0].id) : NULL;
     if (next) {
         PREFETCH(next);
-        PREFETCH(&queue->view->pods.at[entries->at[0].id]);
+        PREFETCH(cluster_pod(queue->view, entries->at[0].id));
     }
 }
 

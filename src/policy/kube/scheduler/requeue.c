@@ -27,7 +27,7 @@ void requeue_unschedulable(struct kube_scheduler *scheduler, struct cluster_even
     struct queue *queue = &scheduler->queue;
     for (size_t slot = queue->unschedulable_pods.len; slot-- > 0 && queue->listeners[event.type];) {
         struct queued_pod *queued = queue_find(queue, queue->unschedulable_pods.at[slot]);
-        if (scheduler->view->pods.at[queued->pod].priority <= highest_priority &&
+        if (cluster_pod(scheduler->view, queued->pod)->priority <= highest_priority &&
             event_may_help(scheduler, queued, &event))
             requeue_pod(scheduler, queued);
     }
@@ -57,7 +57,7 @@ void wake_for_lost_nomination(struct kube_scheduler *scheduler, const struct pod
 void nominate(struct kube_scheduler *scheduler, uint32_t pod, uint32_t node)
 {
     struct change change = { .type = CHANGE_POD_NOMINATED, .id = pod, .node = node };
-    struct pod before = scheduler->view->pods.at[pod];
+    struct pod before = *cluster_pod(scheduler->view, pod);
     if (before.nominated == node)
         return;
     cluster_apply(scheduler->view, &change);

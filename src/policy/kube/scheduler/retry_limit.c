@@ -78,6 +78,6 @@ void retry_limit_observe(struct kube_scheduler *scheduler, const struct change *
     struct stages *stages = scheduler->stages;
     stages->last_change = engine_now(scheduler->engine);
     if (change_is_object(change) || change->type == CHANGE_POD_UPDATED ||
-        (change->type == CHANGE_POD_GONE && !scheduler->view->pods.at[change->id].preempted))
+        (change->type == CHANGE_POD_GONE && !cluster_pod(scheduler->view, change->id)->preempted))
         stages->last_progress = stages->last_change;
 }

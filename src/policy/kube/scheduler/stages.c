@@ -253,7 +253,7 @@ static void allow(struct kube_scheduler *scheduler, struct queued_pod *queued, u
     }
     stop_waiting(scheduler, queued->pod);
     account_until_now(scheduler, queued, false);
-    send_binding(scheduler, queued, scheduler->view->pods.at[queued->pod].node, waiting_pod->choice);
+    send_binding(scheduler, queued, cluster_pod(scheduler->view, queued->pod)->node, waiting_pod->choice);
 }
 
 static void activate(struct kube_scheduler *scheduler, struct queued_pod *queued)
@@ -283,7 +283,7 @@ struct freed {
 static bool withdraw(struct kube_scheduler *scheduler, struct queued_pod *queued, struct freed *freed)
 {
     struct waiting_pod *waiting_pod = waiting_pod_of(scheduler, queued->pod);
-    const struct shape *shape = scheduler->view->pods.at[queued->pod].shape;
+    const struct shape *shape = cluster_pod(scheduler->view, queued->pod)->shape;
     if (!waiting_pod->awaits && (queued->subqueue == SUBQUEUE_GATED || queued->subqueue == SUBQUEUE_TAKEN))
         return false;
     if (waiting_pod->awaits) {

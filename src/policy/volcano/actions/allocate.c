@@ -41,7 +41,7 @@ struct last_fit_error {
 
 static bool find_node(struct session *session, uint32_t task, struct last_fit_error *last)
 {
-    const struct pod *pod = &session->view->pods.at[task];
+    const struct pod *pod = cluster_pod(session->view, task);
     if (session->reuses_failures && pod->only_node == NONE && session->tasks.at[task].nominated == NONE &&
         pod->shape == last->shape && session->revision == last->revision)
         return false;

@@ -34,7 +34,7 @@ static bool place_subgroup(struct session *session, const struct subgroup *subgr
         if (place_task(session, *id, placing, NULL)) {
             placing.near =
                 common_hyper_node(session->network.tree, placing.near,
-                                  hyper_node_of(&session->network, session->view->pods.at[*id].node));
+                                  hyper_node_of(&session->network, cluster_pod(session->view, *id)->node));
             if (ask_subgroup_ready(session, subgroup))
                 break;
         } else if (has_spare_tasks(subgroup)) {

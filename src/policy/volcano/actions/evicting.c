@@ -69,7 +69,7 @@ void evict_for_starving_jobs(struct session *session, enum step_kind kind, evict
 static bool are_alike(const struct session *session, uint32_t a, uint32_t b)
 {
     return task_shape(session, a) == task_shape(session, b) &&
-           session->view->pods.at[a].only_node == session->view->pods.at[b].only_node &&
+           cluster_pod(session->view, a)->only_node == cluster_pod(session->view, b)->only_node &&
            session->tasks.at[a].nominated == NONE && session->tasks.at[b].nominated == NONE;
 }
 

@@ -33,7 +33,7 @@ static void choose_by_network(struct session *session, uint32_t task, uint32_t n
         return;
     uint32_t node =
         decision->feasible[best_scored(session, decision->feasible, session->scores.at,
-                                       decision->feasible_count, session->view->pods.at[task].identity)];
+                                       decision->feasible_count, cluster_pod(session->view, task)->identity)];
     decision->runner_up = node == decision->node ? decision->runner_up : decision->node;
     decision->node = node;
 }

@@ -18,7 +18,7 @@ static bool awaits_victims_on(const struct session *session, uint32_t task, uint
 {
     EACH (id, session->view->pods_on_node[node]) {
         enum removal removal = session->run->pods.at[*id].removal;
-        if (session->view->pods.at[*id].terminating &&
+        if (cluster_pod(session->view, *id)->terminating &&
             (removal == REMOVAL_PREEMPTION || removal == REMOVAL_RECLAIM) &&
             task_shape(session, *id)->priority < task_shape(session, task)->priority)
             return true;

@@ -52,7 +52,7 @@ static double presence(const struct session *session, const struct subgroup *sub
 {
     double inside = 0;
     EACH (task, subgroup->tasks) {
-        uint32_t node = session->view->pods.at[*task].node;
+        uint32_t node = cluster_pod(session->view, *task)->node;
         inside += node != NONE &&
                   hyper_node_contains(&session->network, id, hyper_node_of(&session->network, node));
     }

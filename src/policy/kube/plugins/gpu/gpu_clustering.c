@@ -13,7 +13,7 @@ static int64_t score(const struct call *call, uint32_t node)
     bool has_like = false;
     bool has_unlike = false;
     EACH (pod, cluster->pods_on_node[node]) {
-        int64_t need = gpu_need(cluster->catalog, cluster->pods.at[*pod].shape->spec->requests);
+        int64_t need = gpu_need(cluster->catalog, cluster_pod(cluster, *pod)->shape->spec->requests);
         if (need)
             *(need / WHOLE_GPU == input.gpu_need / WHOLE_GPU ? &has_like : &has_unlike) = true;
     }

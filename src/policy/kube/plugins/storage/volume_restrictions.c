@@ -49,7 +49,7 @@ static filter_status filter(const struct call *call, uint32_t node)
     const struct pod_volumes *volumes = call->cycle->shape->spec->volumes;
     if (volumes && volumes->disks.len)
         EACH (pod, cluster->pods_on_node[node])
-            if (disks_conflict(volumes, cluster->pods.at[*pod].shape->spec->volumes))
+            if (disks_conflict(volumes, cluster_pod(cluster, *pod)->shape->spec->volumes))
                 return REASON(DISK_IN_USE);
     return has_claim_in_use(call->cycle) ? REASON(CLAIM_IN_USE) : 0;
 }
