@@ -46,7 +46,7 @@ bool engine_has_outages(const struct engine *engine)
 bool engine_stays_on_node(const struct engine *engine, uint32_t pod)
 {
     const struct task *task = engine_pod_task(engine, pod);
-    return pod_row(engine, pod)->only_node != NONE || (task && task->is_static);
+    return pod_row(engine, pod)->extras->only_node != NONE || (task && task->is_static);
 }
 
 uint64_t engine_pod_controller(const struct engine *engine, uint32_t pod)

@@ -110,10 +110,12 @@ void gang_add_pod(struct engine *engine, uint32_t pod)
         return;
     row->shape = pod_mutate(engine, variant_of(gang, row->shape));
     state->withheld = is_gated(engine, pod);
-    row->held = gang->delayed > 0 ? gang->last_hold : 0;
+    usec held = gang->delayed > 0 ? gang->last_hold : 0;
     gang->delayed -= gang->delayed > 0;
-    if (row->held)
+    if (held) {
+        run_edit_extras(engine->run, row)->held = held;
         wait_reason_count_delayed(engine, gang, 1);
+    }
 }
 
 void gang_count_placed(struct engine *engine, uint32_t pod)
@@ -173,9 +175,9 @@ static void reveal(struct engine *engine, uint32_t pod)
     pod_edit_state(engine, pod)->withheld = false;
     informers_notify(engine, &(struct change){ .type = CHANGE_POD_CREATED,
                                                .id = pod,
-                                               .node = row->only_node,
+                                               .node = row->extras->only_node,
                                                .shape = row->shape,
-                                               .identity = row->identity });
+                                               .identity = run_pod_identity(engine->run, row) });
 }
 
 static void release(struct engine *engine, const struct gang_lifecycle *gang, uint32_t pod)

@@ -314,7 +314,7 @@ bool engine_evict(struct engine *engine, uint32_t pod, const struct eviction *ev
     usec grace =
         eviction->sets_grace ? eviction->grace : cluster_pod(engine->cluster, pod)->shape->spec->grace;
 
-    pod_row(engine, pod)->eviction_cause = eviction->cause;
+    run_edit_extras(engine->run, pod_row(engine, pod))->eviction_cause = eviction->cause;
     pod_remove_within(engine, pod, removal, grace);
     return true;
 }

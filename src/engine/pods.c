@@ -224,11 +224,12 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
         row->shape = drop_gated_fields(engine->run, row->shape);
     row->workload = order->workload;
     row->member = member;
-    row->replaces = order->replaces;
+    if (order->replaces != NONE)
+        run_edit_extras(engine->run, row)->replaces = order->replaces;
     row->already_on_node = bound_node != NONE;
     if (order->workload != NONE &&
         engine->trace->demand.workloads.at[order->workload].kind == KIND_DAEMON_SET)
-        row->only_node = order->place;
+        run_edit_extras(engine->run, row)->only_node = order->place;
     pod_states_add(engine, pod, (struct pod_origin){ order->task, order->revision, order->place });
     if (order->task != NONE)
         engine->task_pods[order->task] = pod;
@@ -245,10 +246,10 @@ static uint32_t add(struct engine *engine, const struct pod_order *order, usec c
     engine_publish(engine,
                    (struct change){ .type = row->already_on_node ? CHANGE_POD_FOUND : CHANGE_POD_CREATED,
                                     .id = pod,
-                                    .node = row->already_on_node ? bound_node : row->only_node,
+                                    .node = row->already_on_node ? bound_node : row->extras->only_node,
                                     .gpu = row->gpu,
                                     .shape = row->shape,
-                                    .identity = row->identity });
+                                    .identity = run_pod_identity(engine->run, row) });
     if (bound_node != NONE)
         devices_publish(engine, pod);
     quotas_count(engine, pod, true);
@@ -391,7 +392,7 @@ void pod_handle(struct engine *engine, struct event event)
     case EVENT_PREEMPT:
     case EVENT_RECLAIM:
         if (pod_is_active(engine, pod))
-            pod_row(engine, pod)->evictor = event.detail;
+            run_edit_extras(engine->run, pod_row(engine, pod))->evictor = event.detail;
         pod_remove(engine, pod, event.type == EVENT_PREEMPT ? REMOVAL_PREEMPTION : REMOVAL_RECLAIM);
         break;
     default:

@@ -203,7 +203,7 @@ void creator_count_created(struct engine *engine, const struct creator *creator,
     if (!refused || refused->total == 0)
         return;
     struct missing_pods *oldest = vec_address(refused->missing, refused->oldest);
-    pod_row(engine, pod)->held += engine->now - oldest->since;
+    run_edit_extras(engine->run, pod_row(engine, pod))->held += engine->now - oldest->since;
     refused->oldest += --oldest->count == 0;
     refused->total--;
     update_period(engine, refused);

@@ -26,7 +26,7 @@ static void resume(struct engine *engine, uint32_t pod, usec since)
     struct work *work = &pod_edit_state(engine, pod)->work;
     usec total = engine_pod_work(engine, pod);
     if (!work->advancing)
-        pod_row(engine, pod)->idle += MAX(0, since - MAX(work->since, 0));
+        run_add_idle(engine->run, pod_row(engine, pod), since - MAX(work->since, 0));
     work->advancing = true;
     work->since = since;
     work->ends = total == NEVER ? NEVER : since + work->restart + MAX(0, total - work->saved);
@@ -42,7 +42,7 @@ static void roll_back(struct engine *engine, uint32_t pod, bool is_loss)
     usec kept = interval ? round_down(MAX(0, spent - work->restart), interval) : 0;
     bool is_finite = work->ends != NEVER || engine->trace->demand.gangs.at[row->member.gang].batch;
     if (is_loss && is_finite)
-        row->lost += spent - kept;
+        run_edit_extras(engine->run, row)->lost += spent - kept;
     *work = (struct work){ .started = work->started,
                            .since = engine->now,
                            .ends = NEVER,
@@ -63,7 +63,7 @@ static bool is_running(const struct engine *engine, uint32_t pod)
 
 void work_inherit(struct engine *engine, uint32_t pod)
 {
-    uint32_t replaced = pod_row(engine, pod)->replaces;
+    uint32_t replaced = pod_row(engine, pod)->extras->replaces;
     if (replaced == NONE)
         return;
     struct checkpoint inherited = pod_checkpoint(engine, replaced);
@@ -99,7 +99,7 @@ static void count_idleness(struct engine *engine, uint32_t pod)
 {
     const struct work *work = &pod_state(engine, pod)->work;
     if (!work->advancing)
-        pod_row(engine, pod)->idle += engine->now - MAX(work->since, 0);
+        run_add_idle(engine->run, pod_row(engine, pod), engine->now - MAX(work->since, 0));
 }
 
 void work_stop(struct engine *engine, uint32_t pod)

@@ -10,7 +10,7 @@
 #include "model/write.h"
 
 /* How a pod ended, or its state at the end of the run. */
-enum outcome {
+enum __attribute__((packed)) outcome {
     OUTCOME_PENDING,
     OUTCOME_RUNNING,
     OUTCOME_SUCCEEDED,
@@ -21,7 +21,7 @@ enum outcome {
 };
 
 /* Why a pod was removed. */
-enum removal {
+enum __attribute__((packed)) removal {
     REMOVAL_NONE,
     REMOVAL_USER,
     REMOVAL_CONTROLLER,

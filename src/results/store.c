@@ -60,7 +60,7 @@ static void store_evictions(const struct storing *storing)
         const char *name = run_pod_name(run, pod, &names[i % ROWS_IN_BATCH]);
         rows_add(&rows, time_cell(pod->stopping), symbol_cell(storing, pod->namespace), text_cell(name),
                  node_cell(storing->catalog, pod->node), text_cell(run_eviction_cause(pod)),
-                 integer_cell(pod - run->pods.at), index_cell(pod->evictor),
+                 integer_cell(pod - run->pods.at), index_cell(pod->extras->evictor),
                  time_cell(pod->stopping - MIN(pod->started, pod->stopping)));
     }
     rows_close(&rows);

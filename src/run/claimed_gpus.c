@@ -26,7 +26,7 @@ struct claimed_gpus *claimed_gpus_create(const struct run *run)
     }
     claimed->gpus = gpu_devices_count(claimed->cluster);
     EACH (pod, run->pods) {
-        if (!pod->shape || pod->replaces != NONE)
+        if (!pod->shape || pod->extras->replaces != NONE)
             continue;
         pod_claims_resolve(&claimed->claims, claimed->cluster, pod->shape);
         EACH (claim, claimed->claims.claims)

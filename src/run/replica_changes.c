@@ -42,7 +42,7 @@ static void add_pod(const struct run *run, const struct run_pod *pod, bool is_un
     usec stopped = MIN(pod->stopping, pod->ended);
     bool is_daemon = run->trace->demand.workloads.at[pod->workload].kind == KIND_DAEMON_SET;
     bool is_counted = !states_replicas(run, pod->workload);
-    if (is_counted && (is_daemon || pod->replaces == NONE))
+    if (is_counted && (is_daemon || pod->extras->replaces == NONE))
         add_desired(changes, MAX(0, pod->created), pod->workload, 1);
     if (is_counted && stopped != NEVER && (is_daemon || !removal_is_eviction(pod->removal)))
         add_desired(changes, stopped, pod->workload, -1);

@@ -120,21 +120,39 @@ void run_fail(struct run *run, const char *format, ...)
     run->failed = true;
 }
 
+const struct run_pod_extras run_no_extras = {
+    .only_node = NONE, .replaces = NONE, .evictor = NONE, .freed = NEVER
+};
+
+struct run_pod_extras *run_edit_extras(struct run *run, struct run_pod *pod)
+{
+    if (pod->extras == &run_no_extras)
+        pod->extras =
+            memcpy(ARENA_NEW(&run->arena, struct run_pod_extras, 1), &run_no_extras, sizeof run_no_extras);
+    return (struct run_pod_extras *)pod->extras;
+}
+
+void run_add_idle(struct run *run, struct run_pod *pod, usec duration)
+{
+    if (duration > 0)
+        run_edit_extras(run, pod)->idle += duration;
+}
+
+uint64_t run_pod_identity(const struct run *run, const struct run_pod *pod)
+{
+    uint64_t namespace = hash_text(catalog_text(run->catalog, pod->namespace));
+    return hash_mix(hash_mix(namespace, hash_text(catalog_text(run->catalog, pod->name))), pod->serial);
+}
+
 uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, usec created)
 {
-    const struct catalog *catalog = run->catalog;
-    uint64_t identity =
-        hash_mix(hash_text(catalog_text(catalog, namespace)), hash_text(catalog_text(catalog, name)));
     vec_push(run->pods, (struct run_pod){
-                            .identity = hash_mix(identity, serial),
+                            .extras = &run_no_extras,
                             .namespace = namespace,
                             .name = name,
                             .serial = serial,
                             .workload = NONE,
                             .node = NONE,
-                            .only_node = NONE,
-                            .replaces = NONE,
-                            .evictor = NONE,
                             .member = { NONE, 0 },
                             .first_wait = NONE,
                             .created = created,
@@ -143,7 +161,6 @@ uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, 
                             .ready = NEVER,
                             .stopping = NEVER,
                             .ended = NEVER,
-                            .freed = NEVER,
                             .choice = { NEVER, NONE, 0 },
                             .accounted_to = created,
                         });
@@ -197,13 +214,13 @@ void run_add_wait_period(struct run *run, struct run_wait_period period)
 {
     struct run_pod *pod = &run->pods.at[period.pod];
     struct run_wait_period *last =
-        pod->last_period ? vec_address(run->wait_periods, pod->last_period - 1) : NULL;
+        pod->extras->last_period ? vec_address(run->wait_periods, pod->extras->last_period - 1) : NULL;
     if (last && last->to == period.from && reasons_equal(last->reason, period.reason)) {
         last->to = period.to;
         return;
     }
     vec_push(run->wait_periods, period);
-    pod->last_period = (uint32_t)run->wait_periods.len;
+    run_edit_extras(run, pod)->last_period = (uint32_t)run->wait_periods.len;
 }
 
 uint32_t run_add_gang_wait(struct run *run, uint32_t gang, struct reason reason, usec began)
@@ -251,7 +268,7 @@ void run_add_jobs(struct run *run, const bool *unfinished)
         job->last_end = MAX(job->last_end, pod->ended);
         job->bound += pod->scheduled != NEVER;
         /* A pod and its replacement count as one member. */
-        job->bound -= pod->replaces != NONE && run->pods.at[pod->replaces].scheduled != NEVER;
+        job->bound -= pod->extras->replaces != NONE && run->pods.at[pod->extras->replaces].scheduled != NEVER;
         job->succeeded += pod->outcome == OUTCOME_SUCCEEDED;
         job->pending += pod->outcome == OUTCOME_PENDING;
         job->lost_some |=

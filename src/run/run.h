@@ -61,7 +61,7 @@ static inline bool cause_claims_room(enum cause cause)
     return cause == CAUSE_FRAGMENTATION || cause == CAUSE_QUEUE_HEAD;
 }
 
-/* The time that one pod waited for one cause.  Causes before QUEUE_CAUSES are in run_pod.waits instead. */
+/* The time that one pod waited for one cause.  Causes before QUEUE_CAUSES are in run_pod instead. */
 struct run_wait {
     struct reason reason;
     usec duration;
@@ -90,38 +90,46 @@ struct choice {
     uint32_t scan_start;
 };
 
-struct run_pod {
-    const struct shape *shape; /* the shape at creation; NULL if the input never shows it */
-    uint64_t identity;
-    sym namespace, name;
-    uint32_t serial;   /* if not 0, `name` is a prefix and this gives the suffix: see run_pod_name */
-    uint32_t workload; /* this and the next four may be NONE */
-    uint32_t node, only_node;
-    uint32_t replaces, evictor;
-    struct membership member; /* the gang is NONE only for a recorded pod that is not part of the demand */
-    uint32_t attempts;
-    uint32_t first_wait;
-    usec created, scheduled, started, stopping, ended;
-    usec ready; /* when the pod first became ready */
+/* The facts that most pods do not have.  A run may hold millions of pods, so those that have none share one
+ * copy.  Change them through run_edit_extras. */
+struct run_pod_extras {
+    uint32_t only_node, replaces, evictor; /* each may be NONE */
+    uint32_t last_period;                  /* the index of its latest entry in wait_periods, plus 1 */
     /* For a recorded pod: when the API server received the request that ended it.  No scheduler could have
      * seen its resources as free any earlier. */
     usec freed;
-    struct choice choice;
-    usec accounted_to; /* the pod's wait has causes up to this instant */
-    usec waits[QUEUE_CAUSES];
     usec held; /* how long admission, of its gang or by the API server, delayed the pod's creation */
     usec idle; /* how long the pod held resources, bound or reserved, while its gang was incomplete */
     usec lost; /* the work that was lost to an eviction */
-    enum outcome outcome;
-    enum removal removal;
     /* The cause that the evicting controller gave; NULL if `removal` is the cause. */
     const char *eviction_cause;
-    bool already_on_node;
-    bool on_silent_node; /* at the end of the run, and it is not a DaemonSet pod or a static pod */
+    uint32_t high_waits[QUEUE_CAUSES]; /* see run_pod.low_waits */
+};
+
+extern const struct run_pod_extras run_no_extras;
+
+struct run_pod {
+    const struct shape *shape;           /* the shape at creation; NULL if the input never shows it */
+    const struct run_pod_extras *extras; /* never NULL */
+    sym namespace, name;
+    uint32_t serial;          /* if not 0, `name` is a prefix and this gives the suffix: see run_pod_name */
+    uint32_t workload, node;  /* each may be NONE */
+    struct membership member; /* the gang is NONE only for a recorded pod that is not part of the demand */
+    uint32_t attempts;
+    uint32_t first_wait;
+    enum outcome outcome;
+    enum removal removal;
+    bool already_on_node : 1;
+    bool on_silent_node : 1; /* at the end of the run, and it is not a DaemonSet pod or a static pod */
     /* The index of the GPU that the pod shares on its node, or otherwise 0.  A scheduler may set this when it
      * asks for the binding. */
     uint8_t gpu;
-    uint32_t last_period; /* the index of its latest entry in wait_periods, plus 1 */
+    usec created, scheduled, started, stopping, ended;
+    usec ready; /* when the pod first became ready */
+    struct choice choice;
+    usec accounted_to; /* the pod's wait has causes up to this instant */
+    /* The low 32 bits of each of these waits, which is all of a wait under 71 minutes: see run_queue_wait. */
+    uint32_t low_waits[QUEUE_CAUSES];
 };
 
 /* Has the same index as the gang in the demand. */
@@ -318,7 +326,7 @@ struct run {
 
     /* By node: the name of its group, or empty.  Filled only if a component has its own grouping of nodes. */
     VEC(sym) node_groups;
-    struct arena arena; /* holds the node versions that the run created */
+    struct arena arena; /* holds the pods' extras, and the node versions that the run created */
     struct node_costs node_costs;
     VEC(struct run_component) components;
     int64_t zero_score_cycles;
@@ -355,18 +363,42 @@ PRINTF_LIKE(2) void run_fail(struct run *run, const char *format, ...);
 /* Add a newly created pod, and return its id. */
 uint32_t run_add_pod(struct run *run, sym namespace, sym name, uint32_t serial, usec created);
 
+/* The pod's own extras, which the first call allocates.  Do not call this to store what they already say. */
+struct run_pod_extras *run_edit_extras(struct run *run, struct run_pod *pod);
+
+/* Add to the pod's `idle`, unless `duration` is not above 0. */
+void run_add_idle(struct run *run, struct run_pod *pod, usec duration);
+
+/* A hash of the pod's name, and so the same in every run, for seeded draws. */
+uint64_t run_pod_identity(const struct run *run, const struct run_pod *pod);
+
 /* The pod's name.  The result may point into `room`. */
 const char *run_pod_name(const struct run *run, const struct run_pod *pod, struct full_name *room);
 
 static inline const char *run_eviction_cause(const struct run_pod *pod)
 {
-    return pod->eviction_cause ? pod->eviction_cause : removal_name(pod->removal);
+    return pod->extras->eviction_cause ? pod->extras->eviction_cause : removal_name(pod->removal);
 }
 
 /* When a pod's wait ends: at its binding, or otherwise when the pod or the run ends. */
 static inline usec run_wait_end(const struct run *run, const struct run_pod *pod)
 {
     return pod->scheduled != NEVER ? pod->scheduled : MIN(pod->ended, run->end);
+}
+
+/* How long the pod waited for a cause before QUEUE_CAUSES. */
+static inline usec run_queue_wait(const struct run_pod *pod, enum cause cause)
+{
+    return (usec)pod->extras->high_waits[cause] << 32 | pod->low_waits[cause];
+}
+
+/* Add to that wait.  Unlike run_charge, this leaves `accounted_to` alone. */
+static inline void run_add_queue_wait(struct run *run, struct run_pod *pod, enum cause cause, usec duration)
+{
+    usec sum = pod->low_waits[cause] + duration;
+    pod->low_waits[cause] = (uint32_t)sum;
+    if (sum >> 32)
+        run_edit_extras(run, pod)->high_waits[cause] += (uint32_t)(sum >> 32);
 }
 
 /* Only for a run that keeps its wait periods. */
@@ -387,7 +419,7 @@ static inline void run_charge(struct run *run, uint32_t id, struct reason reason
             run, (struct run_wait_period){ id, reason, pod->accounted_to, pod->accounted_to + duration });
     pod->accounted_to += duration;
     if (reason.cause < QUEUE_CAUSES)
-        pod->waits[reason.cause] += duration;
+        run_add_queue_wait(run, pod, reason.cause, duration);
     else
         run_charge_wait(run, pod, reason, duration);
 }

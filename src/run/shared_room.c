@@ -70,13 +70,14 @@ static void add_claim(struct sharing *sharing, const struct map *last_shapes, st
     const struct gang *gang = together ? &run->trace->demand.gangs.at[pod->member.gang] : NULL;
     amounts needs = shape->spec->requests->needs;
     vec_push(sharing->claims,
-             (struct claim){ .stretch = stretch,
-                             .needs = needs,
-                             .class = pooled_room_class(sharing->room, shape, pod->only_node, stretch.from),
-                             .gang = gang ? pod->member.gang : NONE,
-                             .suspect = resource_named(run, needs, run->waits.at[stretch.wait].reason.detail),
-                             .priority = gang ? gang->priority : shape->priority,
-                             .arrived = gang ? gang->submitted : pod->created });
+             (struct claim){
+                 .stretch = stretch,
+                 .needs = needs,
+                 .class = pooled_room_class(sharing->room, shape, pod->extras->only_node, stretch.from),
+                 .gang = gang ? pod->member.gang : NONE,
+                 .suspect = resource_named(run, needs, run->waits.at[stretch.wait].reason.detail),
+                 .priority = gang ? gang->priority : shape->priority,
+                 .arrived = gang ? gang->submitted : pod->created });
     sharing->first = MIN(sharing->first, stretch.from);
     sharing->last = MAX(sharing->last, stretch.to);
 }
@@ -164,7 +165,7 @@ static room_events list_events(const struct sharing *sharing)
         if (pod->node == NONE || !pod->shape)
             continue;
         add_event(sharing, &events, taken, POD_TAKES_ROOM, id);
-        add_event(sharing, &events, MAX(taken, MIN(pod->freed, pod->ended)), POD_FREES_ROOM, id);
+        add_event(sharing, &events, MAX(taken, MIN(pod->extras->freed, pod->ended)), POD_FREES_ROOM, id);
     }
     for (size_t index = 0; index < sharing->claims.len; index++) {
         add_event(sharing, &events, sharing->claims.at[index].stretch.from, CLAIM_BEGINS, index);

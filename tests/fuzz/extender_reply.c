@@ -26,7 +26,7 @@ static struct cluster *cluster_of(struct trace *trace, struct run *run)
         cluster_apply(
             cluster,
             &(struct change){ .type = CHANGE_POD_FOUND, .id = id, .node = task->node, .shape = task->shape });
-        vec_push(run->pods, (struct run_pod){ .identity = id });
+        run_add_pod(run, 0, task->name, 0, 0);
     }
     return cluster;
 }

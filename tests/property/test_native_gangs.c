@@ -93,7 +93,7 @@ static void check_victims(const struct run *run)
     EACH (victim, run->pods) {
         if (victim->removal != REMOVAL_PREEMPTION)
             continue;
-        assert_true(run->pods.at[victim->evictor].shape->priority > victim->shape->priority);
+        assert_true(run->pods.at[victim->extras->evictor].shape->priority > victim->shape->priority);
         if (!run->trace->demand.gangs.at[victim->member.gang].is_preempted_whole)
             continue;
         EACH (other, run->pods)

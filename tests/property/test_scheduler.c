@@ -52,7 +52,7 @@ static void check_spread(const struct run *run, const struct run_pod *pod, const
     for (uint32_t id = 0; id < catalog_count(&run->trace->catalog, KIND_NODE); id++) {
         sym domain = nodes[id] ? labels_get(nodes[id]->labels, rule->topology) : NONE;
         bool selected = domain != NONE && node_rules_select(rules, nodes[id]) &&
-                        (pod->only_node == NONE || pod->only_node == id);
+                        (pod->extras->only_node == NONE || pod->extras->only_node == id);
         if (domain == NONE || (rule->honours_affinity && !selected) ||
             (rule->honours_taints && !node_rules_tolerate_node(rules, nodes[id])))
             continue;
@@ -88,7 +88,7 @@ static void check_filters(const struct run *run, const struct run_pod *pod, bool
                             EFFECT_NO_SCHEDULE };
     assert_true(node && node_rules_select(rules, node) && node_rules_tolerate_node(rules, node) &&
                 (!node->node->unschedulable || node_rules_tolerate(rules, &cordon)));
-    assert_true(pod->only_node == NONE || pod->only_node == pod->node);
+    assert_true(pod->extras->only_node == NONE || pod->extras->only_node == pod->node);
     EACH (other, run->pods) {
         if (!was_there(other, pod->choice.decided) || !nodes[other->node] || !node)
             continue;

@@ -20,7 +20,8 @@ static void add_pod(struct earlier_work *work, const struct run *run, const stru
         return;
     /* A node that the run added is not in the trace, so its pods are placed again. */
     bool is_in_trace = pod->node < catalog_count(&run->trace->catalog, KIND_NODE);
-    usec worked = pod->started == NEVER ? 0 : MAX(0, run->end - pod->started - pod->idle - pod->lost);
+    usec worked =
+        pod->started == NEVER ? 0 : MAX(0, run->end - pod->started - pod->extras->idle - pod->extras->lost);
     vec_push(work->placed, (struct placed_pod){
                                is_in_trace ? run->catalog->names[KIND_NODE].at[pod->node].name : 0, worked });
 }

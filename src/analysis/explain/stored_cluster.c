@@ -172,14 +172,17 @@ static void load_pods(struct loading *loading)
         vec_push(stored->run->pods, (struct run_pod){ .shape = shape,
                                                       .namespace = symbol_in(loading, query, 11),
                                                       .name = symbol_in(loading, query, 12),
-                                                      .only_node = node_in(loading, query, 2),
+                                                      .extras = &run_no_extras,
                                                       .created = column_time(query, 13) });
+        uint32_t only_node = node_in(loading, query, 2);
+        if (only_node != NONE)
+            run_edit_extras(stored->run, &vec_last(stored->run->pods))->only_node = only_node;
         if (!shape || column_index(query, 0) != id)
             continue;
         add(stored, created, false,
             (struct change){ .type = CHANGE_POD_CREATED,
                              .id = id,
-                             .node = node_in(loading, query, 2),
+                             .node = only_node,
                              .shape = shape,
                              .identity = hash_mix(id, 0) });
         if (node != NONE) {

@@ -40,10 +40,10 @@ static void add_pod(struct rebuilt_cluster *cluster, const struct run *run, uint
     const struct run_pod *pod = &run->pods.at[id];
     rebuilt_cluster_apply(cluster, &(struct change){ .type = is_bound ? CHANGE_POD_FOUND : CHANGE_POD_CREATED,
                                                      .id = id,
-                                                     .node = is_bound ? pod->node : pod->only_node,
+                                                     .node = is_bound ? pod->node : pod->extras->only_node,
                                                      .gpu = is_bound ? pod->gpu : 0,
                                                      .shape = pod->shape,
-                                                     .identity = pod->identity });
+                                                     .identity = run_pod_identity(run, pod) });
 }
 
 static void rebuild(struct obstacle_finder *finder, usec time)

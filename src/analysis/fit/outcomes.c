@@ -81,7 +81,7 @@ static struct pod_fates follow_pods(struct fit_item *item, const struct run *run
     struct pod_fates fates = { NEVER, NEVER, false, false };
     EACH (id, item->run_pods) {
         const struct run_pod *pod = &run->pods.at[*id];
-        usec since = MAX(item->from, pod->created - pod->held);
+        usec since = MAX(item->from, pod->created - pod->extras->held);
         usec wait = run_wait_end(run, pod) - since;
         if (MIN(pod->stopping, pod->ended) <= item->from && pod->created < item->from) {
             item->replaced += pod->stopping == item->from;

@@ -52,8 +52,8 @@ static int by_owner(const void *left, const void *right)
 static bool comes_of_change(const struct run *run, const struct map *own, uint32_t id)
 {
     for (int depth = 0; id != NONE && !map_get(own, id) && depth < 100; depth++) {
-        uint32_t victim = run->pods.at[id].replaces;
-        id = victim == NONE ? NONE : run->pods.at[victim].evictor;
+        uint32_t victim = run->pods.at[id].extras->replaces;
+        id = victim == NONE ? NONE : run->pods.at[victim].extras->evictor;
     }
     return id != NONE && map_get(own, id);
 }
@@ -70,13 +70,13 @@ victim_list victims_of_change(const struct change_replay *replay, const fit_item
         EACH (id, item->run_pods)
             map_set(&own, *id, run->pods.at[*id].created >= item->from);
     EACH (pod, run->pods)
-        if (pod->replaces != NONE)
-            map_set_index(&replacements, pod->replaces, (size_t)(pod - run->pods.at));
+        if (pod->extras->replaces != NONE)
+            map_set_index(&replacements, pod->extras->replaces, (size_t)(pod - run->pods.at));
     EACH (pod, run->pods) {
         int64_t changed = map_get(&nodes, pod->node);
         /* Kueue evicts whole jobs, and names no pod as their evictor. */
-        bool is_ours = pod->evictor == NONE ? own.count && pod->stopping >= from - 1
-                                            : comes_of_change(run, &own, pod->evictor);
+        bool is_ours = pod->extras->evictor == NONE ? own.count && pod->stopping >= from - 1
+                                                    : comes_of_change(run, &own, pod->extras->evictor);
         if (is_preempted(pod) ? is_ours
                               : changed && removal_is_eviction(pod->removal) && pod->stopping >= changed - 1)
             vec_push(victims, describe_victim(run, pod, &replacements));
@@ -109,11 +109,12 @@ static index_vec pods_that_waited(const struct run *run, const fit_items *items,
     index_vec pods = { 0 };
     EACH (item, *items)
         EACH (id, item->run_pods)
-            if (run->pods.at[*id].replaces == NONE && !run->pods.at[*id].already_on_node)
+            if (run->pods.at[*id].extras->replaces == NONE && !run->pods.at[*id].already_on_node)
                 vec_push(pods, *id);
     EACH (pod, run->pods) {
         bool was_pending = pod->created <= from && !pod->already_on_node && pod->scheduled > from;
-        if (was_pending || (pod->replaces != NONE && is_preempted(&run->pods.at[pod->replaces])))
+        if (was_pending ||
+            (pod->extras->replaces != NONE && is_preempted(&run->pods.at[pod->extras->replaces])))
             vec_push(pods, (uint32_t)(pod - run->pods.at));
     }
     return pods;

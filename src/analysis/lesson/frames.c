@@ -122,7 +122,7 @@ static bool go_together(const struct run *run, const struct frame_event *a, cons
         return first->shape == second->shape && a->reason.cause == b->reason.cause &&
                a->reason.detail == b->reason.detail;
     return first->outcome == second->outcome &&
-           (a->kind == FRAME_POD_ENDED || (first->evictor == second->evictor &&
+           (a->kind == FRAME_POD_ENDED || (first->extras->evictor == second->extras->evictor &&
                                            same(run_eviction_cause(first), run_eviction_cause(second))));
 }
 

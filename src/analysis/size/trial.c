@@ -85,9 +85,9 @@ static void discount_queueing_of_moved_pods(const struct sizer *sizer, struct ru
     if (sizer->request->options.reschedule)
         return;
     EACH (pod, run->pods)
-        if (pod->scheduled != NEVER && pod->replaces == NONE && !pod->serial && pod->created == 0 &&
+        if (pod->scheduled != NEVER && pod->extras->replaces == NONE && !pod->serial && pod->created == 0 &&
             map_get(&sizer->resizing.moved, key_pair(pod->namespace, pod->name)))
-            pod->created += pod->waits[CAUSE_BEHIND] + pod->waits[CAUSE_REQUEST_LIMIT];
+            pod->created += run_queue_wait(pod, CAUSE_BEHIND) + run_queue_wait(pod, CAUSE_REQUEST_LIMIT);
 }
 
 /* The pods that were still refused at the end are the last in run.refused_pods. */

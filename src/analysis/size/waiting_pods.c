@@ -118,7 +118,7 @@ static void add_pods(const struct run *run, const struct resizing *resizing, con
     struct map replaced = { 0 };
     struct map served = specs_served_by_pool(run, resizing);
     EACH (pod, run->pods)
-        map_set(&replaced, pod->replaces, 1);
+        map_set(&replaced, pod->extras->replaces, 1);
     EACH (pod, run->pods) {
         const struct run_wait *wait = main_wait(run, pod);
         bool is_left = pod->on_silent_node && (pod->stopping == NEVER || removal_is_eviction(pod->removal));
@@ -132,7 +132,7 @@ static void add_pods(const struct run *run, const struct resizing *resizing, con
         bool lacks_room = added->cause == CAUSE_SHORTAGE || added->cause == CAUSE_FRAGMENTATION;
         bool lacks_devices = added->cause == CAUSE_CONSTRAINT && same(added->detail, "DynamicResources");
         added->lacks_only_room =
-            !added->on_lost_node && pod->only_node == NONE &&
+            !added->on_lost_node && pod->extras->only_node == NONE &&
             (lacks_devices ? map_get(&served, (uintptr_t)pod->shape->spec) != 0
                            : lacks_room && resizing_has_room_for(resizing, type, pod->shape));
     }

@@ -30,8 +30,8 @@ static bool is_snapshot_alone(const struct trace *trace)
  * later or queue.  Waiting for them would judge an emptier cluster than the input's. */
 static bool is_part_of_start(const struct run *run, const struct run_pod *pod)
 {
-    if (pod->replaces != NONE)
-        return run->pods.at[pod->replaces].removal == REMOVAL_PREEMPTION;
+    if (pod->extras->replaces != NONE)
+        return run->pods.at[pod->extras->replaces].removal == REMOVAL_PREEMPTION;
     if (pod->workload != NONE && !run->trace->demand.workloads.at[pod->workload].batch)
         return true;
     return pod->created <= run->trace->end + SECOND && pod->first_wait == NONE;
@@ -40,7 +40,7 @@ static bool is_part_of_start(const struct run *run, const struct run_pod *pod)
 /* DaemonSet pods do not count. */
 static bool has_run(const struct run_pod *pod)
 {
-    return pod->started != NEVER && pod->only_node == NONE;
+    return pod->started != NEVER && pod->extras->only_node == NONE;
 }
 
 static bool runs_pods_at(const struct run *run, usec time)
@@ -98,7 +98,7 @@ usec usual_loss_time(const struct survival_request *request, struct error *err)
     EACH (pod, run->pods) {
         if (pod->ready != NEVER && is_part_of_start(run, pod))
             settled = MAX(settled, pod->ready);
-        if (pod->ended != NEVER && pod->removal == REMOVAL_CONTROLLER && pod->only_node == NONE)
+        if (pod->ended != NEVER && pod->removal == REMOVAL_CONTROLLER && pod->extras->only_node == NONE)
             settled = MAX(settled, pod->ended);
     }
     settled = round_down(settled, SECOND) + SECOND;

@@ -197,7 +197,7 @@ static void order_copies(struct workload_state *owner)
         if (owner->frozen || work->task == NONE || engine->task_pods[work->task] == TASK_CANCELLED)
             continue;
         const struct run_pod *victim = pod_row(engine, work->replaces);
-        if (victim->only_node != NONE && !engine->cluster->nodes[victim->only_node])
+        if (victim->extras->only_node != NONE && !engine->cluster->nodes[victim->extras->only_node])
             continue;
         bool keeps_name = owner->workload->kind == KIND_STATEFUL_SET;
         vec_push(owner->creations,
@@ -451,7 +451,7 @@ void controllers_observe(struct engine *engine, uint32_t pod, enum pod_transitio
     struct workload_state *owner = &engine->controllers->owners[row->workload];
     count_pod(owner, pod, transition);
     controllers_observe_status(engine, pod);
-    owner->evicted -= transition == TRANSITION_CREATED && row->replaces != NONE && owner->evicted > 0;
+    owner->evicted -= transition == TRANSITION_CREATED && row->extras->replaces != NONE && owner->evicted > 0;
     if (owner->workload->cron_run.cron_job)
         cron_job_observe(owner);
     bool interrupted = !owner->workload->bare && (removal_is_eviction(row->removal) ||

@@ -129,7 +129,7 @@ static void count_index_failure(struct workload_state *owner, uint32_t pod)
 {
     struct job_state *job = job_of(owner);
     int32_t failures = 0;
-    for (uint32_t each = pod; each != NONE; each = pod_row(owner->engine, each)->replaces) {
+    for (uint32_t each = pod; each != NONE; each = pod_row(owner->engine, each)->extras->replaces) {
         const struct run_pod *row = pod_row(owner->engine, each);
         failures += row->removal != REMOVAL_CONTROLLER && !is_ignored(owner, row);
     }
@@ -187,7 +187,7 @@ static void observe(struct workload_state *owner, uint32_t pod, enum pod_transit
 {
     struct job_state *job = job_of(owner);
     const struct run_pod *row = pod_row(owner->engine, pod);
-    job->first_pods += transition == TRANSITION_CREATED && row->replaces == NONE;
+    job->first_pods += transition == TRANSITION_CREATED && row->extras->replaces == NONE;
     if (owner->finished || (transition != TRANSITION_INACTIVE && transition != TRANSITION_GONE) ||
         (transition == TRANSITION_GONE && !owner->spec->replaces_when_gone))
         return;

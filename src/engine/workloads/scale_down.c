@@ -35,7 +35,8 @@ static int by_deletion_order(const void *left, const void *right)
 static int32_t deletion_cost_of(const struct workload_state *owner, uint32_t pod)
 {
     const struct engine *engine = owner->engine;
-    const struct task *task = pod_row(engine, pod)->replaces == NONE ? engine_pod_task(engine, pod) : NULL;
+    const struct task *task =
+        pod_row(engine, pod)->extras->replaces == NONE ? engine_pod_task(engine, pod) : NULL;
     if (!task)
         return deletion_cost_in(
             catalog_text(engine->run->catalog,
@@ -70,7 +71,7 @@ static struct candidate candidate_of(const struct workload_state *owner, uint32_
     candidate.cost = deletion_cost_of(owner, pod);
     candidate.fewer_siblings = -map_get(pods_by_node, row->node);
     candidate.age = (int64_t)bits_highest((uint64_t)MAX(candidate.age, SECOND) * 1000); /* in nanoseconds */
-    candidate.uid = draw(engine->run->seed, DRAW_POD_UID, row->identity, 0);
+    candidate.uid = draw(engine->run->seed, DRAW_POD_UID, run_pod_identity(engine->run, row), 0);
     return candidate;
 }
 

@@ -26,7 +26,7 @@ static struct map preemptors(struct autoscaler *autoscaler)
         const struct run_pod *row = &autoscaler->run->pods.at[*victim];
         if (row->ended != NEVER)
             continue;
-        map_set(&pods, row->evictor, 1);
+        map_set(&pods, row->extras->evictor, 1);
         autoscaler->victims.at[kept++] = *victim;
     }
     autoscaler->victims.len = kept;
@@ -81,7 +81,8 @@ usec stated_creation(const struct autoscaler *autoscaler, uint32_t pod)
     const struct run_pod *row = &autoscaler->run->pods.at[pod];
     const struct task *task = engine_pod_task(autoscaler->engine, pod);
     usec origin = autoscaler->run->trace->origin;
-    usec created = task && row->replaces == NONE && row->created == 0 ? MIN(0, task->created) : row->created;
+    usec created =
+        task && row->extras->replaces == NONE && row->created == 0 ? MIN(0, task->created) : row->created;
     return round_down(origin + created, SECOND) - origin;
 }
 

@@ -105,7 +105,8 @@ static void find_workloads(struct following *following)
 static bool follows_later_eviction(const struct run *run, const struct followed *followed,
                                    const struct run_pod *pod)
 {
-    return pod->replaces != NONE && stop_time(&run->pods.at[pod->replaces]) > followed->last_loss;
+    return pod->extras->replaces != NONE &&
+           stop_time(&run->pods.at[pod->extras->replaces]) > followed->last_loss;
 }
 
 static void find_telling_pods(const struct following *following, struct followed *followed, uint32_t id)
@@ -133,7 +134,7 @@ static void count_job_pod(const struct run *run, struct followed *followed, cons
     followed->running_at_end += pod->started != NEVER && stop_time(pod) == NEVER && !pod->on_silent_node;
     followed->succeeded += pod->outcome == OUTCOME_SUCCEEDED && pod->ended > followed->since;
     followed->pending += pod->outcome == OUTCOME_PENDING;
-    if (pod->replaces != NONE && pod->started != NEVER && !follows_later_eviction(run, followed, pod))
+    if (pod->extras->replaces != NONE && pod->started != NEVER && !follows_later_eviction(run, followed, pod))
         followed->last_restart = MAX(followed->last_restart, pod->started);
 }
 
@@ -148,8 +149,8 @@ static bool was_just_moved(const struct run_pod *pod, usec time)
 static void count_moving_pod(const struct run *run, struct followed *followed, const struct run_pod *pod)
 {
     followed->recovery.ready_before += was_just_moved(pod, followed->since);
-    followed->recovery.ready_before -= pod->replaces != NONE && pod->ready <= followed->since &&
-                                       was_just_moved(&run->pods.at[pod->replaces], followed->since);
+    followed->recovery.ready_before -= pod->extras->replaces != NONE && pod->ready <= followed->since &&
+                                       was_just_moved(&run->pods.at[pod->extras->replaces], followed->since);
 }
 
 static void follow_pods(struct following *following)
@@ -162,7 +163,7 @@ static void follow_pods(struct following *following)
             continue;
         struct followed *followed = vec_address(following->all, index);
         bool moved = is_evicted_since(pod, following->loss->time) && pod->node != NONE;
-        int64_t moves = map_get(&following->moves, pod->replaces) + moved;
+        int64_t moves = map_get(&following->moves, pod->extras->replaces) + moved;
         map_set(&following->moves, id, moves);
         followed->recovery.moved_again += moved && moves == 2;
         find_telling_pods(following, followed, id);

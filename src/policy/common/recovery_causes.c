@@ -70,8 +70,8 @@ static const char *stranded_volume(const struct inquiry *inquiry, uint32_t id)
 {
     const struct run_pod *pod = id == NONE ? NULL : &inquiry->run->pods.at[id];
     const struct run_pod *placed = pod;
-    while (placed && placed->node == NONE && placed->replaces != NONE)
-        placed = &inquiry->run->pods.at[placed->replaces];
+    while (placed && placed->node == NONE && placed->extras->replaces != NONE)
+        placed = &inquiry->run->pods.at[placed->extras->replaces];
     for (size_t i = 0; pod && i < pod->shape->pvcs.len; i++) {
         struct claim claim = cluster_claim(inquiry->cluster, pod->shape->pvcs.at[i]);
         if (claim.phase == CLAIM_BOUND && !reaches_open_node(inquiry, &claim.reach) &&

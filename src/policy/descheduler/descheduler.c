@@ -79,7 +79,7 @@ static void follow_work(struct descheduler *descheduler, const struct change *ch
 {
     struct engine *engine = descheduler->pass.engine;
     const struct run_pod *pod = &descheduler->pass.run->pods.at[change->id];
-    usec work = change->type == CHANGE_POD_STARTED && pod->replaces == NONE
+    usec work = change->type == CHANGE_POD_STARTED && pod->extras->replaces == NONE
                     ? engine_pod_work(engine, change->id)
                     : NEVER;
     if (change->type == CHANGE_POD_GONE && pod->outcome == OUTCOME_SUCCEEDED)

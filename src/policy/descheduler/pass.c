@@ -131,7 +131,7 @@ static const char *why_idle(const struct pass *pass, const struct strategy *stra
 {
     bool refused = false;
     EACH (pod, pass->run->pods)
-        if (pod->eviction_cause && same(pod->eviction_cause, strategy->name))
+        if (pod->extras->eviction_cause && same(pod->extras->eviction_cause, strategy->name))
             return NULL;
     EACH (refusal, pass->run->refusals)
         refused |= same(refusal->cause, strategy->name);

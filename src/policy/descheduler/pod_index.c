@@ -126,7 +126,7 @@ static usec to_the_second(const struct pod_index *pod_index, usec time)
 static struct pod_info *add_pod_info(struct pod_index *pod_index, uint32_t pod)
 {
     const struct run_pod *row = &pod_index->run->pods.at[pod];
-    const struct task *task = row->replaces == NONE ? engine_pod_task(pod_index->engine, pod) : NULL;
+    const struct task *task = row->extras->replaces == NONE ? engine_pod_task(pod_index->engine, pod) : NULL;
     /* A pod that is older than the trace keeps its age, whether it was on a node or Pending. */
     bool was_pending = task && task->node == NONE && task->created < 0;
     const struct task *found = row->already_on_node || was_pending ? task : NULL;
@@ -136,7 +136,7 @@ static struct pod_info *add_pod_info(struct pod_index *pod_index, uint32_t pod)
         .node = row->node,
         .workload = row->workload,
         .controller = engine_pod_controller(pod_index->engine, pod),
-        .draw = draw(pod_index->run->seed, DRAW_VICTIM_TIE, row->identity, 0),
+        .draw = draw(pod_index->run->seed, DRAW_VICTIM_TIE, run_pod_identity(pod_index->run, row), 0),
         .created = to_the_second(pod_index, found ? MIN(found->created, row->created) : row->created),
         .bound = to_the_second(pod_index, found ? MIN(found->bound, row->scheduled) : row->scheduled),
     };

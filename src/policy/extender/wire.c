@@ -86,7 +86,7 @@ static struct brief uid_from(uint64_t identity, uint32_t id)
 
 struct brief wire_uid(const struct wire *wire, uint32_t pod)
 {
-    return uid_from(wire->run->pods.at[pod].identity, pod);
+    return uid_from(run_pod_identity(wire->run, &wire->run->pods.at[pod]), pod);
 }
 
 static json_t *node_name(const struct wire *wire, uint32_t node)

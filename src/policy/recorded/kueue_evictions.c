@@ -96,9 +96,9 @@ static void charge_hold(struct run *run, struct readmission *state, struct run_p
     struct run_gang_wait *hold = state->hold == NONE ? NULL : &run->gang_waits.at[state->hold];
     if (!hold || hold->pods == run->trace->demand.gangs.at[pod->member.gang].size)
         return;
-    if (pod->held && state->first_hold != NONE)
+    if (pod->extras->held && state->first_hold != NONE)
         run->gang_waits.at[state->first_hold].pods--;
-    pod->held = hold->duration;
+    run_edit_extras(run, pod)->held = hold->duration;
     hold->pods++;
 }
 

@@ -17,7 +17,8 @@ static void add_pod(struct run *run, const struct recorded_pod *pod)
     struct run_pod *row = &run->pods.at[id];
     row->shape = pod->shape;
     row->workload = pod->workload;
-    row->replaces = pod->replaces;
+    if (pod->replaces != NONE)
+        run_edit_extras(run, row)->replaces = pod->replaces;
     if (pod->task != NONE)
         row->member = run->trace->demand.tasks.at[pod->task].member;
     row->already_on_node = pod->already_on_node;
@@ -62,7 +63,8 @@ static void add_admissions(struct run *run)
         usec *admitted = &run->gangs[pod->member.gang].admitted;
         *admitted = MIN(*admitted,
                         gang_awaits_admission(gang) ? MAX(pod->created, gang->submitted) : gang->submitted);
-        pod->held = pods[pod->member.gang]++ < gang->size ? *admitted - gang->submitted : 0;
+        if (pods[pod->member.gang]++ < gang->size && *admitted != gang->submitted)
+            run_edit_extras(run, pod)->held = *admitted - gang->submitted;
     }
     for (uint32_t gang = 0; gang < demand->gangs.len; gang++) {
         if (!gang_awaits_admission(&demand->gangs.at[gang]))
@@ -97,8 +99,8 @@ static void add_details(struct run *run, const timeline *entries)
         if (change->type == CHANGE_POD_BOUND && !pod->already_on_node)
             pod->choice.decided = entry->received;
         if (change->type == CHANGE_POD_GONE) {
-            pod->freed = entry->received;
-            pod->evictor =
+            run_edit_extras(run, pod)->freed = entry->received;
+            run_edit_extras(run, pod)->evictor =
                 (pod->removal == REMOVAL_PREEMPTION || pod->removal == REMOVAL_RECLAIM) && pod->node != NONE
                     ? map_index(&nominated_pods, pod->node)
                     : NONE;

@@ -81,8 +81,8 @@ static void describe_pod_event(const struct frames *frames, frame step, struct t
     const struct run_pod *pod = &frames->run->pods.at[step.at->subject];
     const char *is = step.len > 1 ? "are" : "is";
     const char *ending = step.len > 1 ? "" : "s";
-    if (step.at->kind == FRAME_POD_ARRIVES && step.len == 1 && pod->replaces != NONE)
-        text_format(out, " is created to replace %s", frames_pod_name(frames, pod->replaces));
+    if (step.at->kind == FRAME_POD_ARRIVES && step.len == 1 && pod->extras->replaces != NONE)
+        text_format(out, " is created to replace %s", frames_pod_name(frames, pod->extras->replaces));
     else if (step.at->kind == FRAME_POD_ARRIVES)
         text_format(out, " arrive%s", ending);
     else if (step.at->kind == FRAME_POD_ALREADY_RUNNING)
@@ -93,8 +93,9 @@ static void describe_pod_event(const struct frames *frames, frame step, struct t
         text_format(out, " goes to %s", catalog_node_name(frames->run->catalog, pod->node));
     else if (step.at->kind == FRAME_EVICTION_REFUSED)
         text_format(out, " cannot be evicted");
-    else if (step.at->kind == FRAME_POD_EVICTED && pod->evictor != NONE)
-        text_format(out, " %s evicted to make room for %s", is, frames_pod_name(frames, pod->evictor));
+    else if (step.at->kind == FRAME_POD_EVICTED && pod->extras->evictor != NONE)
+        text_format(out, " %s evicted to make room for %s", is,
+                    frames_pod_name(frames, pod->extras->evictor));
     else if (step.at->kind == FRAME_POD_EVICTED)
         text_format(out, " %s evicted", is);
     else if (pod->outcome == OUTCOME_SUCCEEDED)
@@ -182,7 +183,7 @@ static bool print_binding(FILE *out, struct narration *narration, uint32_t id)
     for (uint32_t index = pod->first_wait; index != NONE; index = run->waits.at[index].next)
         add_wait(&waits, run->waits.at[index].duration, run->waits.at[index].reason);
     for (enum cause cause = 0; cause < QUEUE_CAUSES; cause++)
-        add_wait(&waits, pod->waits[cause], because(cause));
+        add_wait(&waits, run_queue_wait(pod, cause), because(cause));
     print_labelled(out, "Waited", "%s", text_string(&waits));
     text_release(&waits);
     print_devices(out, narration->lesson_run, id);
@@ -222,10 +223,10 @@ static bool print_wait(FILE *out, struct narration *narration, const struct fram
 
 static void print_eviction(FILE *out, const struct run *run, const struct run_pod *pod)
 {
-    if (pod->evictor != NONE && pod->shape && run->pods.at[pod->evictor].shape)
+    if (pod->extras->evictor != NONE && pod->shape && run->pods.at[pod->extras->evictor].shape)
         print_labelled(out, "Because of", "%s: its priority is %d, and the other pod's is %d",
                        run_eviction_cause(pod), pod->shape->priority,
-                       run->pods.at[pod->evictor].shape->priority);
+                       run->pods.at[pod->extras->evictor].shape->priority);
     else
         print_labelled(out, "Because of", "%s", run_eviction_cause(pod));
 }

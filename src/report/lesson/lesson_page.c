@@ -107,7 +107,7 @@ static void put_timeline(FILE *out, const struct frames *frames)
         uint32_t id = *row;
         usec bounds[POD_STAGES + 1];
         pod_stage_bounds(frames->run, &frames->run->pods.at[id], bounds);
-        some_idle |= frames->run->pods.at[id].idle >= FRAME_RESOLUTION;
+        some_idle |= frames->run->pods.at[id].extras->idle >= FRAME_RESOLUTION;
         put_between(out, "<b>", frames_pod_name(frames, id), "</b>");
         fprintf(out, "<div class=\"life c%d\">", run_colour(frames->pod_groups.at[id]));
         for (enum pod_stage stage = 0; stage < POD_STAGES; stage++)

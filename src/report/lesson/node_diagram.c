@@ -32,7 +32,7 @@ void pod_stage_bounds(const struct run *run, const struct run_pod *pod, usec bou
     usec end = MAX(0, MIN(pod->ended == NEVER ? pod->stopping : pod->ended, run->end));
     bounds[STAGE_WAITING] = MIN(end, MAX(0, pod->created));
     bounds[STAGE_IDLE] = MIN(end, MAX(bounds[STAGE_WAITING], pod->scheduled));
-    bounds[STAGE_RUNNING] = MIN(end, bounds[STAGE_IDLE] + pod->idle);
+    bounds[STAGE_RUNNING] = MIN(end, bounds[STAGE_IDLE] + pod->extras->idle);
     bounds[POD_STAGES] = end;
 }
 

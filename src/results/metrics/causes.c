@@ -48,12 +48,12 @@ static void measure(struct metrics *metrics, const struct run *run)
     struct map counted = add_holds(metrics, run);
     EACH (pod, run->pods) {
         for (enum cause cause = 0; cause < QUEUE_CAUSES; cause++)
-            if (pod->waits[cause])
-                add_to_cause(metrics, because(cause), seconds(pod->waits[cause]), 1);
+            if (run_queue_wait(pod, cause))
+                add_to_cause(metrics, because(cause), seconds(run_queue_wait(pod, cause)), 1);
         for (uint32_t index = pod->first_wait; index != NONE; index = run->waits.at[index].next) {
             const struct run_wait *wait = &run->waits.at[index];
             add_to_cause(metrics, wait->reason, seconds(wait->duration),
-                         !(pod->held && map_get(&counted, key_of(pod->member.gang, wait->reason))));
+                         !(pod->extras->held && map_get(&counted, key_of(pod->member.gang, wait->reason))));
         }
     }
     map_release(&counted);

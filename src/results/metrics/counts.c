@@ -13,7 +13,7 @@ static void measure(struct metrics *metrics, const struct run *run)
     usec last_success = 0;
     EACH (pod, run->pods) {
         outcomes[pod->outcome]++;
-        removals[pod->removal] += !pod->eviction_cause;
+        removals[pod->removal] += !pod->extras->eviction_cause;
         evictions += removal_is_eviction(pod->removal);
         placed += pod->scheduled != NEVER;
         already_on_node += pod->already_on_node;

@@ -52,10 +52,10 @@ static bool may_loop(const struct run_pod *pod)
  * eviction. */
 static bool undoes_last_move(const struct run *run, const struct run_pod *pod)
 {
-    if (pod->removal != REMOVAL_DRAIN || pod->replaces == NONE || pod->node == NONE)
+    if (pod->removal != REMOVAL_DRAIN || pod->extras->replaces == NONE || pod->node == NONE)
         return false;
     const struct node_lifetime *node = node_lifetime_at(run, pod->node, pod->stopping);
-    const struct run_pod *earlier = &run->pods.at[pod->replaces];
+    const struct run_pod *earlier = &run->pods.at[pod->extras->replaces];
     if (!node || !node->removed_for || !same(node->removed_for, "Underutilized"))
         return false;
     return may_loop(earlier) ||
@@ -83,7 +83,7 @@ static void follow_chains(struct disruption *disruption, const struct run *run)
     struct map positions = { 0 };
     for (uint32_t id = 0; id < run->pods.len; id++) {
         const struct run_pod *pod = &run->pods.at[id];
-        uint32_t before = pod->replaces == NONE ? NONE : map_index(&positions, pod->replaces);
+        uint32_t before = pod->extras->replaces == NONE ? NONE : map_index(&positions, pod->extras->replaces);
         struct evicted_pod eviction = { .pod = id, .chain = id, .step = 1, .next = NONE, .before = before };
         if (before != NONE) {
             struct evicted_pod *previous = vec_address(disruption->evictions, before);
@@ -159,7 +159,7 @@ static void count_pods_left(struct disruption *disruption, const struct run *run
             map_set(&static_pods, key_pair(task->shape->namespace, task->name), 1);
     EACH (pod, run->pods) {
         uint32_t index = map_index(open_cordons, pod->node);
-        if (index != NONE && pod->ended == NEVER && pod->only_node == NONE &&
+        if (index != NONE && pod->ended == NEVER && pod->extras->only_node == NONE &&
             !map_get(&static_pods, key_pair(pod->namespace, pod->name)))
             vec_address(disruption->cordons, index)->pods_left++;
     }

@@ -11,8 +11,8 @@ static void add_chains(struct metrics *metrics, const struct run *run, const str
     uint32_t longest = 0;
     EACH (eviction, disruption->evictions) {
         const struct run_pod *pod = &run->pods.at[eviction->pod];
-        if (pod->eviction_cause)
-            named_counts_add(&causes, pod->eviction_cause);
+        if (pod->extras->eviction_cause)
+            named_counts_add(&causes, pod->extras->eviction_cause);
         map_add(&loops, eviction->chain, eviction->loops);
         map_add(&autoscaler_loops, eviction->chain, eviction->loops && eviction->by_autoscaler);
         map_add(&broken_gangs, pod->member.gang, eviction->breaks_gang);
@@ -42,7 +42,7 @@ static void add_returns(struct metrics *metrics, const struct run *run, const st
     EACH (eviction, disruption->evictions) {
         uint32_t from = run->pods.at[eviction->pod].node;
         uint32_t to = eviction->next == NONE ? NONE : run->pods.at[eviction->next].node;
-        unrecovered += !eviction->recovered && run->pods.at[eviction->pod].only_node == NONE;
+        unrecovered += !eviction->recovered && run->pods.at[eviction->pod].extras->only_node == NONE;
         if (eviction->next != NONE)
             vec_push(recoveries, eviction->recovery);
         if (from == NONE || to == NONE)

@@ -102,7 +102,7 @@ static void add_pod(struct sweep *sweep, const struct run_pod *pod)
     if (gang == NONE || !sweep->gangs[gang].wants_gpus)
         return;
     int64_t gpus = need_of(sweep, pod->shape);
-    add_span(sweep, POD_WAITS, gang, gpus, pod->created - pod->held, run_wait_end(sweep->run, pod));
+    add_span(sweep, POD_WAITS, gang, gpus, pod->created - pod->extras->held, run_wait_end(sweep->run, pod));
     add_span(sweep, POD_HOLDS, gang, gpus, pod->scheduled, pod->ended);
     if (pod->started != NEVER && pod->ended < sweep->run->end && sweep->run->gangs[gang].minimum > 1 &&
         (pod->removal == REMOVAL_NONE || pod->removal == REMOVAL_USER))
@@ -166,9 +166,10 @@ static double lost_to_preemption(const struct sweep *sweep)
 {
     double lost = 0;
     EACH (pod, sweep->run->pods)
-        if (pod->lost && (removal_is_eviction(pod->removal) ? was_preempted(pod)
-                                                            : sweep->gangs[pod->member.gang].was_preempted))
-            lost += (double)need_of(sweep, pod->shape) * seconds(pod->lost);
+        if (pod->extras->lost &&
+            (removal_is_eviction(pod->removal) ? was_preempted(pod)
+                                               : sweep->gangs[pod->member.gang].was_preempted))
+            lost += (double)need_of(sweep, pod->shape) * seconds(pod->extras->lost);
     return gpu_hours(lost);
 }
 

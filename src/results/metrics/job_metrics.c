@@ -27,8 +27,8 @@ static int32_t minimum_of(const struct run *run, const struct workload *workload
 static void count_pod(struct job_totals *totals, const struct run *run, const struct run_pod *pod)
 {
     const struct workload *workload = &run->trace->demand.workloads.at[pod->workload];
-    usec useful =
-        MAX(0, MIN(MIN(pod->stopping, pod->ended), run->end) - pod->started - pod->idle - pod->lost);
+    usec useful = MAX(0, MIN(MIN(pod->stopping, pod->ended), run->end) - pod->started - pod->extras->idle -
+                             pod->extras->lost);
     totals->longest = MAX(totals->longest, useful);
     totals->total += useful;
     if (totals->starts.len == 0 || minimum_of(run, workload) > 1)
@@ -46,9 +46,9 @@ static struct job_totals *sum_pods(const struct run *run)
         struct job_totals *totals = &by_workload[pod->workload];
         totals->pods++;
         totals->already_on_node += pod->already_on_node;
-        if (pod->idle || pod->lost) {
-            totals->idle += cpus_of(pod) * seconds(pod->idle);
-            totals->lost += cpus_of(pod) * seconds(pod->lost);
+        if (pod->extras->idle || pod->extras->lost) {
+            totals->idle += cpus_of(pod) * seconds(pod->extras->idle);
+            totals->lost += cpus_of(pod) * seconds(pod->extras->lost);
         }
         if (pod->started != NEVER)
             count_pod(totals, run, pod);
@@ -117,11 +117,11 @@ static void add_waste(struct metrics *metrics, const struct run *run)
     double *idle = NEW(double, catalog->resources.len);
     double *lost = NEW(double, catalog->resources.len);
     EACH (pod, run->pods) {
-        if (!pod->idle && !pod->lost)
+        if (!pod->extras->idle && !pod->extras->lost)
             continue;
         EACH (need, pod->shape->spec->requests->needs) {
-            idle[need->resource] += (double)need->value * seconds(pod->idle);
-            lost[need->resource] += (double)need->value * seconds(pod->lost);
+            idle[need->resource] += (double)need->value * seconds(pod->extras->idle);
+            lost[need->resource] += (double)need->value * seconds(pod->extras->lost);
         }
     }
     size_t first = metrics->summary.len;

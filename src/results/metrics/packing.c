@@ -103,7 +103,7 @@ static void choose_probes(struct sampler *sampler)
 {
     probes by_requests = { 0 };
     EACH (pod, sampler->run->pods) {
-        if (!pod->shape || pod->replaces != NONE || pod->only_node != NONE)
+        if (!pod->shape || pod->extras->replaces != NONE || pod->extras->only_node != NONE)
             continue;
         const struct requests *requests = pod->shape->spec->requests;
         vec_extend(by_requests, (size_t)requests->id + 1);

@@ -27,8 +27,8 @@ static int64_t count_unserved(const struct run *run)
     int32_t *succeeded = NEW(int32_t, run->trace->demand.workloads.len);
     int64_t unserved = 0;
     EACH (pod, run->pods) {
-        if (pod->replaces < run->pods.len)
-            replaced[pod->replaces] = true;
+        if (pod->extras->replaces < run->pods.len)
+            replaced[pod->extras->replaces] = true;
         if (job_of(run, pod))
             succeeded[pod->workload] += pod->outcome == OUTCOME_SUCCEEDED;
         unserved += job_of(run, pod) && pod->on_silent_node && pod->stopping == NEVER;
@@ -58,7 +58,7 @@ static void add_throughput(struct metrics *metrics, const struct run *run)
     usec first = NEVER;
     usec last = 0;
     EACH (pod, run->pods) {
-        if (pod->already_on_node || pod->replaces != NONE)
+        if (pod->already_on_node || pod->extras->replaces != NONE)
             continue;
         first = MIN(first, MAX(0, pod->created));
         bindings += pod->scheduled != NEVER;
@@ -148,7 +148,7 @@ static void add_groups(struct metrics *metrics, const struct run *run)
             struct wait_group *group = vec_address(metrics->groups, index);
             group->pods++;
             group->never_placed += pod->scheduled == NEVER;
-            group->seconds += seconds(run_wait_end(run, pod) - pod->created + pod->held);
+            group->seconds += seconds(run_wait_end(run, pod) - pod->created + pod->extras->held);
         }
     }
     vec_sort(metrics->groups, by_group);

@@ -23,7 +23,7 @@ static void store_replacements(struct rows rows, const struct run *run, const st
             time_cell(pod->stopping), text_cell(run_eviction_cause(pod)), node_cell(run->catalog, pod->node),
             pool_cell(disruption, pod->node), index_cell(eviction->next), node_cell(run->catalog, next_node),
             pool_cell(disruption, next_node), time_cell(eviction->recovered ? eviction->recovery : NEVER),
-            time_cell(pod->lost), integer_cell(eviction->loops), integer_cell(eviction->breaks_gang));
+            time_cell(pod->extras->lost), integer_cell(eviction->loops), integer_cell(eviction->breaks_gang));
     }
     rows_close(&rows);
 }

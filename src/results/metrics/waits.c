@@ -20,7 +20,7 @@ static void add_waits_from_submission(struct metrics *metrics, const struct run 
     samples waits = { 0 };
     bool differs = false;
     EACH (pod, run->pods)
-        differs |= pod->held > 0;
+        differs |= pod->extras->held > 0;
     for (size_t gang = 0; gang < demand->gangs.len; gang++)
         for (int32_t i = 0; run->gangs[gang].unserved && i < demand->gangs.at[gang].size; i++)
             vec_push(waits, run->gangs[gang].unserved);
@@ -29,7 +29,7 @@ static void add_waits_from_submission(struct metrics *metrics, const struct run 
             vec_push(waits, refused->waited);
     if (differs || waits.len)
         EACH (pod, run->pods)
-            vec_push(waits, pod->held + run_wait_end(run, pod) - pod->created);
+            vec_push(waits, pod->extras->held + run_wait_end(run, pod) - pod->created);
     metrics_add_spread(metrics, "wait", waits.len ? &waits : pending);
     vec_release(waits);
 }

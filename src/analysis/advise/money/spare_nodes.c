@@ -191,7 +191,7 @@ static const struct run_pod *pod_that_awaits(const struct ledger *ledger, const 
     struct map seen = { 0 };
     const struct run_pod *found = NULL;
     EACH (pod, run->pods) {
-        if (found || !pod->shape || pod->only_node != NONE || !found_no_room(pod) ||
+        if (found || !pod->shape || pod->extras->only_node != NONE || !found_no_room(pod) ||
             map_add(&seen, suitability_key(pod->shape), 1) > 1)
             continue;
         bool has_choice[2] = { false, false };

@@ -13,7 +13,7 @@ uint64_t workload_key_of(const struct run *run, const struct run_pod *pod)
 
 bool is_placed_work(const struct run *run, const struct run_pod *pod)
 {
-    return pod->shape && pod->node != NONE && pod->only_node == NONE &&
+    return pod->shape && pod->node != NONE && pod->extras->only_node == NONE &&
            !is_daemon_set(&run->trace->demand, pod->workload);
 }
 
@@ -41,7 +41,7 @@ void bill_add(struct bill *bill, const struct bill *other, double sign)
  * queue behind other pods does not count. */
 static usec wait_for_room(const struct run *run, const struct run_pod *pod)
 {
-    usec waited = pod->held;
+    usec waited = pod->extras->held;
     for (uint32_t wait = pod->first_wait; wait != NONE; wait = run->waits.at[wait].next) {
         enum cause cause = run->waits.at[wait].reason.cause;
         waited += cause == CAUSE_SESSION || cause == CAUSE_UNOBSERVED ? 0 : run->waits.at[wait].duration;

@@ -233,7 +233,7 @@ static void cure_loops(struct adviser *adviser, const json_t *policy, const stru
         duration_text(adviser->baseline->end).text);
     int64_t original_pods = 0;
     EACH (pod, adviser->baseline->pods)
-        original_pods += pod->replaces == NONE;
+        original_pods += pod->extras->replaces == NONE;
     for (size_t i = 0; i < ARRAY_LEN(cures); i++) {
         struct advice item = {
             .subject = loops->subject,

@@ -14,7 +14,7 @@ int trace_place_compare(const struct trace_place *a, const struct trace_place *b
 /* One pod that is stuck for the whole run would hide every gain of the others. */
 usec avoidable_wait(const struct run *run, const struct run_pod *pod)
 {
-    usec wait = pod->already_on_node ? 0 : pod->held + run_wait_end(run, pod) - pod->created;
+    usec wait = pod->already_on_node ? 0 : pod->extras->held + run_wait_end(run, pod) - pod->created;
     for (uint32_t index = pod->first_wait; index != NONE; index = run->waits.at[index].next) {
         enum cause cause = run->waits.at[index].reason.cause;
         if (cause_is_unavoidable(cause) || (cause == CAUSE_CONSTRAINT && pod->scheduled == NEVER))
@@ -30,13 +30,13 @@ static void add_waits(const struct run *run, goal_amounts *list)
     const struct demand *demand = &run->trace->demand;
     uint32_t *members = NEW(uint32_t, demand->gangs.len);
     EACH (pod, run->pods) {
-        struct trace_place place = { pod->created - pod->held, pod->member.gang, 0 };
+        struct trace_place place = { pod->created - pod->extras->held, pod->member.gang, 0 };
         if (place.gang < demand->gangs.len) {
             place.time =
                 demand->gangs.at[place.gang].batch ? demand->gangs.at[place.gang].submitted : place.time;
             place.batch = run->gangs[place.gang].minimum > 1 ? 0 : members[place.gang]++ / PODS_IN_BATCH;
         }
-        vec_push(*list, (struct goal_amount){ place, seconds(avoidable_wait(run, pod) + pod->lost) });
+        vec_push(*list, (struct goal_amount){ place, seconds(avoidable_wait(run, pod) + pod->extras->lost) });
     }
     for (uint32_t index = 0; index < demand->gangs.len; index++) {
         const struct gang *gang = &demand->gangs.at[index];

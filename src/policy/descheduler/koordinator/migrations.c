@@ -84,8 +84,10 @@ static void notice_claim(struct migrations *migrations, uint32_t pod)
 static void notice_same_name_pod(struct migrations *migrations, uint32_t pod)
 {
     const struct run_pod *pods = migrations->run->pods.at;
-    struct migration *job = map_pointer(&migrations->by_pod, pods[pod].replaces);
-    if (job && job->same_name_pod == NONE && pods[pod].identity == pods[job->info->pod].identity) {
+    struct migration *job = map_pointer(&migrations->by_pod, pods[pod].extras->replaces);
+    if (job && job->same_name_pod == NONE &&
+        run_pod_identity(migrations->run, &pods[pod]) ==
+            run_pod_identity(migrations->run, &pods[job->info->pod])) {
         job->same_name_pod = pod;
         map_set_pointer(&migrations->by_pod, pod, job);
     }

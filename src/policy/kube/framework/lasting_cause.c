@@ -42,7 +42,7 @@ static bool is_daemon(const struct run *run, uint32_t id)
 {
     const struct run_pod *pod = id < run->pods.len ? &run->pods.at[id] : NULL;
     if (!pod || !run->trace)
-        return pod && pod->only_node != NONE;
+        return pod && pod->extras->only_node != NONE;
     return pod->workload != NONE && run->trace->demand.workloads.at[pod->workload].kind == KIND_DAEMON_SET;
 }
 

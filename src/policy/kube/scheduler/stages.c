@@ -134,7 +134,7 @@ static void stop_waiting(struct kube_scheduler *scheduler, uint32_t pod)
 {
     struct waiting_pod *waiting_pod = waiting_pod_of(scheduler, pod);
     struct run_pod *row = &scheduler->run->pods.at[pod];
-    row->idle += MAX(0, MIN(engine_now(scheduler->engine), row->ended) - waiting_pod->since);
+    run_add_idle(scheduler->run, row, MIN(engine_now(scheduler->engine), row->ended) - waiting_pod->since);
     waiting_pod->awaits = 0;
     scheduler->stages->waiting_count--;
 }

@@ -306,7 +306,7 @@ static void held_nodes_count_as_idle(void **state)
     usec idle = 0;
     (void)state;
     EACH (pod, run->pods)
-        idle += pod->idle;
+        idle += pod->extras->idle;
     assert_in_range(idle, 299 * SECOND, 301 * SECOND);
     run_destroy(run);
     policy_destroy(policy);
