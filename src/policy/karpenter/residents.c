@@ -1,5 +1,4 @@
-#include "policy/karpenter/residents.h"
-
+/* residents.c - summarise the pods on a node */
 #include "model/storage/binder.h"
 #include "policy/karpenter/karpenter.h"
 
@@ -39,19 +38,21 @@ static int64_t cost_of_pod(const struct karpenter *karpenter, uint32_t pod)
     return MAX(0, MIN(cost, 10 * UNIT_OF_COST));
 }
 
-static void add_size(size_classes *classes, int64_t size)
+static void add_size(size_classes *classes, int64_t size, int64_t other)
 {
     size_t place = 0;
     while (place < classes->len && classes->at[place].size > size)
         place++;
     if (place == classes->len || classes->at[place].size != size) {
-        struct size_class added = place ? classes->at[place - 1] : (struct size_class){ 0 };
+        struct size_class added =
+            place ? classes->at[place - 1] : (struct size_class){ .least_other = other };
         added.size = size;
         vec_insert(*classes, place, added);
     }
     for (; place < classes->len; place++) {
         classes->at[place].pods++;
         classes->at[place].total += size;
+        classes->at[place].least_other = MIN(classes->at[place].least_other, other);
     }
 }
 
@@ -68,12 +69,15 @@ const struct residents *residents_of_node(const struct karpenter *karpenter, uin
         residents->has_annotated |= pod_protected_until(karpenter, *pod) != 0;
         if (!must_move(karpenter, *pod))
             continue;
-        residents->movable++;
+        if (residents->movable++ == 0 ||
+            planning_order(karpenter->cluster, *pod, residents->first_planned) < 0)
+            residents->first_planned = *pod;
         residents->minds_capacity_type |= shape_minds_capacity_type(karpenter, shape);
         cost += cost_of_pod(karpenter, *pod);
         EACH (need, shape->spec->requests->needs)
             if (need->resource <= RESOURCE_MEMORY && need->value > 0)
-                add_size(&residents->sizes[need->resource], need->value);
+                add_size(&residents->sizes[need->resource], need->value,
+                         amount_of(shape->spec->requests->needs, other_resource(need->resource)));
     }
     residents->disruption_cost = (double)cost / (double)UNIT_OF_COST;
     return residents;

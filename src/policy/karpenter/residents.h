@@ -12,6 +12,10 @@ struct karpenter;
  */
 struct size_class {
     int64_t size, pods, total;
+<<<<<<< HEAD
+=======
+    int64_t least_other; /* the least that one of them requests of the other resource of cpu and memory */
+>>>>>>> next
 };
 
 typedef VEC(struct size_class) size_classes;
@@ -27,6 +31,14 @@ struct residents {
     size_classes sizes[RESOURCE_MEMORY + 1]; /* for cpu and memory, from the largest down */
 };
 
+<<<<<<< HEAD
+=======
+static inline uint32_t other_resource(uint32_t resource)
+{
+    return resource == RESOURCE_CPU ? RESOURCE_MEMORY : RESOURCE_CPU;
+}
+
+>>>>>>> next
 const struct residents *residents_of_node(const struct karpenter *karpenter, uint32_t node);
 void residents_release(struct residents *residents);
 
