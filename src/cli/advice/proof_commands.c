@@ -84,7 +84,8 @@ void add_proof_commands(const struct invocation *call, const char *policy, struc
                 call, findings, proof, (struct variant){ patch, policy, delivery->policy, proof->change });
         return;
     }
-    delivery->before = command_text(call, findings, proof, (struct variant){ .policy = policy });
+    if (remedy->patch || remedy->policy || proof->change)
+        delivery->before = command_text(call, findings, proof, (struct variant){ .policy = policy });
     if (has_files)
         delivery->after = command_text(
             call, findings, proof,

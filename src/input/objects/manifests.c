@@ -268,10 +268,10 @@ static int read_patch(struct reader *reader, struct value object, enum kind kind
         return 0;
     }
     struct write write = write_of_kind(kind, SOURCE_MANIFEST);
-    const char *namespace = text_at(object, "metadata.namespace");
-    if (!*namespace)
-    namespace = reader->applying.namespace ? reader->applying.namespace : "default";
-    write.namespace = kind_has(kind, KIND_NAMESPACED) ? catalog_intern(decoder->catalog, namespace) : 0;
+    const char *stated = text_at(object, "metadata.namespace");
+    const char *usual = reader->applying.namespace ? reader->applying.namespace : "default";
+    if (kind_has(kind, KIND_NAMESPACED))
+        write.namespace = catalog_intern(decoder->catalog, *stated ? stated : usual);
     write.name = decode_symbol(decoder, object, "metadata.name");
     if (!write.name)
         return error_set(decoder->err, "this %s has no name; give it metadata.name", kind_name(kind));
