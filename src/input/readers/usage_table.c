@@ -99,6 +99,16 @@ static int read_amount(const struct csv_row *row, size_t column, int64_t *amount
     return 0;
 }
 
+/* Kubernetes' names are in lower case, but a spreadsheet may capitalise them. */
+static sym intern_name(struct catalog *catalog, const char *cell)
+{
+    struct full_name name;
+    size_t size = 0;
+    for (; cell[size] && size + 1 < sizeof name.text; size++)
+        name.text[size] = (char)tolower((unsigned char)cell[size]);
+    return symbols_intern_bytes(&catalog->symbols, name.text, size);
+}
+
 static int read_row(void *context, const struct csv_row *row, struct error *err)
 {
     struct reader *reader = context;
@@ -106,8 +116,8 @@ static int read_row(void *context, const struct csv_row *row, struct error *err)
     const char *slash = strrchr(row->cells[WORKLOAD], '/'); /* as in kubectl's deployment.apps/web */
     struct usage_row usage = {
         .amounts = { USAGE_UNKNOWN, USAGE_UNKNOWN },
-        .namespace = catalog_intern(catalog, *row->cells[NAMESPACE] ? row->cells[NAMESPACE] : "default"),
-        .workload = catalog_intern(catalog, slash ? slash + 1 : row->cells[WORKLOAD]),
+        .namespace = intern_name(catalog, *row->cells[NAMESPACE] ? row->cells[NAMESPACE] : "default"),
+        .workload = intern_name(catalog, slash ? slash + 1 : row->cells[WORKLOAD]),
     };
     bool has_amounts = false;
     if (!usage.workload)
