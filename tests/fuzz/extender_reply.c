@@ -99,6 +99,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct trace *trace = trace_load_text("cluster", manifests, &err);
         assert(trace);
         run.trace = trace;
+        run.catalog = &trace->catalog;
         wire = (struct wire){ .cluster = cluster_of(trace, &run), .run = &run };
     }
     struct text text = { 0 };
