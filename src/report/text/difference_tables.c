@@ -51,7 +51,7 @@ static struct phrase interval_text(sqlite3_stmt *row)
 static void print_difference(FILE *out, sqlite3_stmt *row, int width)
 {
     struct text line = { 0 };
-    text_format(&line, "  %-*s%*s%*s %12s  %-17s %s", METRIC_WIDTH, column_text(row, LABEL), width,
+    text_format(&line, "  %-*s%*s%*s %12s  %-20s %s", METRIC_WIDTH, column_text(row, LABEL), width,
                 amount_in(row, BASELINE).text, width, amount_in(row, VALUE).text,
                 change_text(sqlite3_column_double(row, CHANGE), sqlite3_column_double(row, BASELINE),
                             column_text(row, UNIT))
