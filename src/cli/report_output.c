@@ -106,8 +106,8 @@ int save_page(struct invocation *call, const char *path, const char *html)
 }
 
 /* The page is made in memory, so that damaged results do not overwrite an earlier page. */
-static int save_run_page(struct invocation *call, const char *path, struct database *database,
-                         const struct subject *subject)
+int save_run_page(struct invocation *call, const char *path, struct database *database,
+                  const struct subject *subject)
 {
     struct capture page;
     write_page(capture_open(&page), MARKUP_HTML, database, subject);

@@ -22,6 +22,10 @@ int check_report_flags(struct invocation *call);
  * the invocation's error set. */
 int save_page(struct invocation *call, const char *path, const char *html);
 
+/* The same for the page of a completed subject. */
+int save_run_page(struct invocation *call, const char *path, struct database *database,
+                  const struct subject *subject);
+
 /* Print the subject in the format asked for, and write its page if that was asked for.  The subject is
  * completed and released here.  Return 0, or -1 with the invocation's error set. */
 int write_reports(struct invocation *call, struct database *database, struct subject subject);

@@ -16,9 +16,16 @@ libpodsim_a_SOURCES += \
 	%D%/lesson/node_diagram.c %D%/lesson/node_diagram.h \
 	%D%/page/curves.c \
 	%D%/page/drain_tables.c \
+	%D%/page/openings.c \
 	%D%/page/page.c %D%/page/page.h \
 	%D%/page/run_tables.c \
 	%D%/page/sections.h \
+	%D%/page/slider/left_out.c \
+	%D%/page/slider/nodes.c \
+	%D%/page/slider/pods.c \
+	%D%/page/slider/slider.c \
+	%D%/page/slider/slider_internal.h \
+	%D%/page/sweep_charts.c \
 	%D%/page/sweep_section.c \
 	%D%/page/timeline_charts.c \
 	%D%/page/verdict_tables.c \
@@ -39,6 +46,8 @@ libpodsim_a_SOURCES += \
 	%D%/survival/survival_page.c \
 	%D%/survival/survival_text.c \
 	%D%/survival/wording.c %D%/survival/wording.h \
+	%D%/sweep/conclusion.c %D%/sweep/conclusion.h \
+	%D%/sweep/figures.c %D%/sweep/figures.h \
 	%D%/text/assumptions.c %D%/text/assumptions.h \
 	%D%/text/batch.c %D%/text/batch.h \
 	%D%/text/capacity.c %D%/text/capacity.h \

@@ -250,36 +250,50 @@ void stored_cluster_load(struct stored_cluster *stored, struct database *databas
     stored_cluster_load_until(stored, database, run_id, permissions, NEVER);
 }
 
-void stored_cluster_load_until(struct stored_cluster *stored, struct database *database, int64_t run_id,
-                               struct permissions permissions, usec until)
+static void load(struct loading *loading, bool only_objects)
 {
     struct error err;
-    struct loading loading = {
-        .stored = stored, .database = database, .run_id = run_id, .permissions = permissions, .until = until
-    };
+    struct stored_cluster *stored = loading->stored;
+    struct database *database = loading->database;
     *stored = (struct stored_cluster){
         .settings = settings_default(),
         .database = database,
-        .run_id = run_id,
+        .run_id = loading->run_id,
         .run = NEW(struct run, 1),
-        .origin = database_number(database, "SELECT origin_us FROM runs WHERE run_id = ?1", run_id)
+        .origin = database_number(database, "SELECT origin_us FROM runs WHERE run_id = ?1", loading->run_id)
     };
     catalog_init(&stored->catalog);
     stored->run->catalog = &stored->catalog;
-    decoder_init(&loading.decoder, &stored->catalog, &err);
-    load_shapes(&loading);
-    load_pvcs(&loading);
-    load_changes(&loading);
-    load_pods(&loading);
-    load_devices(&loading);
-    load_policy(&loading);
+    decoder_init(&loading->decoder, &stored->catalog, &err);
+    load_shapes(loading);
+    load_pvcs(loading);
+    load_changes(loading);
+    if (!only_objects) {
+        load_pods(loading);
+        load_devices(loading);
+        load_policy(loading);
+    }
     vec_extend(stored->pvcs, catalog_count(&stored->catalog, KIND_PVC));
     vec_sort(stored->changes, in_order);
-    decoder_release(&loading.decoder);
-    if (loading.decoder.failed && !database->failed)
+    decoder_release(&loading->decoder);
+    if (loading->decoder.failed && !database->failed)
         error_format(database->err, "%s: the run cannot be rebuilt (%.600s); replay it again", database->path,
                      err.message);
-    database->failed |= loading.decoder.failed;
+    database->failed |= loading->decoder.failed;
+}
+
+void stored_cluster_load_until(struct stored_cluster *stored, struct database *database, int64_t run_id,
+                               struct permissions permissions, usec until)
+{
+    struct loading loading = {
+        .stored = stored, .database = database, .run_id = run_id, .permissions = permissions, .until = until
+    };
+    load(&loading, false);
+}
+
+void stored_cluster_load_objects(struct stored_cluster *stored, struct database *database, int64_t run_id)
+{
+    load(&(struct loading){ .stored = stored, .database = database, .run_id = run_id }, true);
 }
 
 void stored_cluster_release(struct stored_cluster *stored)

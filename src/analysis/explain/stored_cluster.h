@@ -36,6 +36,8 @@ void stored_cluster_load(struct stored_cluster *stored, struct database *databas
 /* The same, but quicker: only for instants up to `until`. */
 void stored_cluster_load_until(struct stored_cluster *stored, struct database *database, int64_t run_id,
                                struct permissions permissions, usec until);
+/* Only `catalog`, `shapes` and the table `changes`.  It needs no policy or plugin, and cannot be sought. */
+void stored_cluster_load_objects(struct stored_cluster *stored, struct database *database, int64_t run_id);
 void stored_cluster_release(struct stored_cluster *stored);
 
 /* Set `rebuilt` to the state that a scheduler saw at that instant, before any of its decisions. */

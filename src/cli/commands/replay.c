@@ -11,30 +11,30 @@
 #include "report/text/summary.h"
 #include "results/background_writer.h"
 
-/* Without a writer, the database is in memory and gets only the totals that the summary needs. */
+/* Without a writer, the database is in memory and gets only the totals that the summary needs, unless a page
+ * will show the pods. */
 static int64_t store(struct invocation *call, const struct loaded_inputs *loaded, struct database *database,
                      struct background_writer *writer, const struct run *run, const struct metrics *metrics)
 {
     char *command = command_line(call);
     struct run_heading heading = { flag_text(call, "name", loaded->policy_name), loaded->policy_name,
                                    loaded->policy->resolved, loaded->inputs, command };
+    bool totals_only = !writer && !flag_given(call, "html");
     if (!writer)
         database_open(database, NULL, ACCESS_WRITE, &call->err);
     int64_t run_id = writer ? background_writer_commit(writer, metrics, &heading, &call->err)
-                            : results_store(database, run, metrics, &heading, true, &call->progress);
-    if (!writer && run_id)
+                            : results_store(database, run, metrics, &heading, totals_only, &call->progress);
+    if (totals_only && run_id)
         results_add_for_summary(database, run_id, run);
     free(command);
     return run_id;
 }
 
-static void print_run(const struct invocation *call, struct database *database, int64_t run_id)
+static void print_run(const struct invocation *call, struct database *database, const struct subject *subject,
+                      int64_t run_id)
 {
     if (flag_given(call, "json")) {
-        struct subject subject = { 0 };
-        subject_add_run(&subject, database, run_id);
-        export_json(stdout, database, &subject);
-        subject_release(&subject);
+        export_json(stdout, database, subject);
         return;
     }
     print_summary(stdout, database, run_id, flag_given(call, "verbose"));
@@ -45,6 +45,19 @@ static void print_run(const struct invocation *call, struct database *database, 
                        "add -o FILE to keep the results for `podsim explain`, reports and SQL");
 }
 
+static int report_run(struct invocation *call, struct database *database, int64_t run_id)
+{
+    const char *page = flag_text(call, "html", NULL);
+    struct subject subject = { 0 };
+    subject_add_run(&subject, database, run_id);
+    subject_complete(&subject, database);
+    if (!page || !same(page, "-"))
+        print_run(call, database, &subject, run_id);
+    int status = page ? save_run_page(call, page, database, &subject) : 0;
+    subject_release(&subject);
+    return database->failed ? -1 : status;
+}
+
 static int conclude(struct invocation *call, const struct loaded_inputs *loaded, struct database *database,
                     struct background_writer *writer, const struct run *run)
 {
@@ -53,9 +66,8 @@ static int conclude(struct invocation *call, const struct loaded_inputs *loaded,
     struct metrics metrics = metrics_on_threads(run, parallel_processors());
     int64_t run_id = store(call, loaded, database, writer, run, &metrics);
     progress_bar_clear(&call->progress);
-    if (run_id)
-        print_run(call, database, run_id);
-    int status = database->failed ? -1 : check_rules(call, &metrics);
+    int status =
+        (run_id && report_run(call, database, run_id)) || database->failed ? -1 : check_rules(call, &metrics);
     metrics_release(&metrics);
     return status;
 }
@@ -85,7 +97,8 @@ static int run_replay(struct invocation *call)
                                       .progress = call->progress };
     int64_t seed = 1;
     if (flag_integer(call, "seed", 0, INT64_MAX, &seed) || flag_duration(call, "until", &options.until) ||
-        check_rules(call, NULL) || check_results_file(call, flag_text(call, "output", NULL)))
+        check_rules(call, NULL) || check_results_file(call, flag_text(call, "output", NULL)) ||
+        check_report_flags(call))
         return -1;
     options.seed = (uint64_t)seed;
     struct loaded_inputs loaded;
@@ -114,10 +127,11 @@ const struct command replay_command = {
             { "reference", 0, NULL, "turn podsim's caches off: slower, with the same results" },
             VERBOSE_FLAG,
             { "json", 0, NULL, "print the summary as one JSON object" },
+            { "html", 0, "FILE", "also write a self-contained HTML page, with a time slider" },
             { "fail-if", 0, "RULE", "exit with 1 if a rule such as 'pending.p99 > 30s' holds" },
             { 0 },
         },
-    .examples = "  podsim replay audit.log.gz -p recorded -o results.db\n"
+    .examples = "  podsim replay audit.log.gz -p recorded -o results.db --html run.html\n"
                 "  podsim replay audit.log.gz nodes.yaml -p binpack --set scheduler.qps=200 -o results.db\n",
     .run = run_replay,
 };

@@ -1,6 +1,6 @@
 /* lesson_page.c - a lesson or any small scenario as a page that shows one step at a time
  *
- * Every step is written out whole; reports/page/steps.js only chooses the one that shows. */
+ * Every step is written out whole; reports/page/lesson/steps.js only chooses the one that shows. */
 #include "report/lesson/arrivals.h"
 #include "report/lesson/cluster_facts.h"
 #include "report/lesson/lesson.h"
@@ -211,5 +211,5 @@ void write_lesson_page(FILE *out, const struct lesson_view *view)
     put_steps(document_content(&document), view->narration);
     put_timeline(out, &view->narration->frames);
     write_conclusions(&document, view);
-    document_close(&document, "reports/page/steps.js");
+    document_close(&document, "reports/page/lesson/");
 }

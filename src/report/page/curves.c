@@ -380,7 +380,8 @@ static void draw_distribution(struct report *report, bucket_reader *read, const 
                                .x = { axis, "s", 0, 0 },
                                .y = { "pods in each bucket", "", 0, 0 },
                                .columns = buckets.end - first,
-                               .labels = buckets.limits + first };
+                               .labels = buckets.limits + first,
+                               .label_lead = "up to" };
     /* A long axis names only the powers of ten, or every other one. */
     histogram.tick_every = histogram.columns <= 6 ? 1 : histogram.columns <= 21 ? PER_DECADE : 2 * PER_DECADE;
     histogram.first_tick = (histogram.tick_every - first % histogram.tick_every) % histogram.tick_every;

@@ -18,11 +18,15 @@ static const struct section {
     { "what-if",     "What if",      NULL,             write_what_ifs,    NULL },
     { "summary",     "Summary",      NULL,             write_openings,    NULL },
     { "verdict",     "Verdict",      NULL,             write_verdict,     NULL },
-    { "sweep",       "Trade-offs",   NULL,             write_sweep_front,
-      "A combination of settings is on the Pareto front if no other is measurably better on one goal and no worse on any." },
+    { "conclusion",  "Conclusion",   NULL,             write_sweep_conclusion, NULL },
+    { "settings",    "What each setting does", draw_sweep_settings, NULL,
+      "A dot is a mean over the seeds, and its bar is the 95% interval of that mean. The settings' values are evenly spaced, not to scale." },
+    { "sweep",       "Trade-offs",   NULL,             write_sweep_front, NULL },
     { "drains",      "Drains",       NULL,             write_drains,
       "The budgets and workloads that mattered most to the upgrade or the drain. The results file has them all." },
     { "figures",     "Figures",      NULL,             write_figures,     NULL },
+    { "cluster",     "Inside the cluster", draw_slider, NULL,
+      "The pods on each node and in the queue, at any instant. A pod is as wide as its request, and has its workload's colour. Click one for its history." },
     { "gpus",        "GPUs",         draw_gpus,        write_gpus,
       "Free GPU capacity counts as fragmented if a pod could not use it. The figure is a mean over the commonest pod sizes." },
     { "throughput",  "Throughput",   draw_throughput,  NULL,
@@ -57,8 +61,9 @@ static const struct section {
 
 static void compose_title(const struct report *report, struct text *title)
 {
-    sqlite3_stmt *query = database_query(report->database, "SELECT policy FROM sweeps WHERE sweep_id = ?1",
-                                         report->subject->sweep_id);
+    sqlite3_stmt *query = database_query(
+        report->database, "SELECT coalesce(policy, 'several policies') FROM sweeps WHERE sweep_id = ?1",
+        report->subject->sweep_id);
     while (database_step(report->database, query))
         text_format(title, "A sweep of %s", column_text(query, 0));
     size_t runs = report->subject->runs.len;
@@ -107,6 +112,8 @@ void write_page(FILE *out, enum markup markup, struct database *database, const 
                              .runs = { subject->runs.at, MIN(subject->runs.len, MOST_RUNS_DRAWN) } };
     EACH (run, report.runs)
         report.end_s = fmax(report.end_s, run->end_s);
+    if (subject->sweep_id)
+        report.sweep = sweep_figures_read(database, subject->sweep_id);
     struct text title = { 0 };
     struct text subtitle = { 0 };
     compose_title(&report, &title);
@@ -114,12 +121,14 @@ void write_page(FILE *out, enum markup markup, struct database *database, const 
     report.document = document_open(out, markup, text_string(&title), text_string(&subtitle));
     for (const struct section *section = sections; section < sections + ARRAY_LEN(sections); section++) {
         document_section(&report.document, section->id, section->heading, section->lead);
-        if (section->draw && markup == MARKUP_HTML && report.runs.len)
+        if (section->draw && markup == MARKUP_HTML &&
+            (report.runs.len || section->draw == draw_sweep_settings))
             section->draw(&report);
         if (section->write)
             section->write(&report);
     }
-    document_close(&report.document, NULL);
+    document_close(&report.document, report.has_slider ? "reports/page/slider/" : NULL);
+    sweep_figures_release(&report.sweep);
     text_release(&title);
     text_release(&subtitle);
 }

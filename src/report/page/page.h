@@ -5,7 +5,8 @@
 #include "report/render/document.h"
 #include "report/render/subject.h"
 
-/* Its size does not grow with the number of pods or nodes.  Errors are left in the database or the stream. */
+/* Only the time slider grows with the number of pods and nodes, and only up to a limit.  Errors are left in
+ * the database or the stream. */
 void write_page(FILE *out, enum markup markup, struct database *database, const struct subject *subject);
 
 #endif

@@ -5,7 +5,6 @@
 #include "report/render/drain_opening.h"
 #include "report/render/escape.h"
 #include "report/render/format.h"
-#include "report/render/opening.h"
 #include "results/metrics/metric_info.h"
 
 enum { MOST_CAUSES = 10 };
@@ -113,20 +112,6 @@ void write_what_ifs(struct report *report)
         document_paragraph(&report->document, COLOUR_CREATED,
                            column_index(query, 1) < report->runs.len ? column_text(query, 2) : NULL, "%s",
                            column_text(query, 0));
-}
-
-/* A comparison opens with its verdicts instead. */
-void write_openings(struct report *report)
-{
-    struct text opening = { 0 };
-    for (size_t i = 0; i < report->runs.len && !report->subject->comparison_id; i++) {
-        text_reset(&opening);
-        describe_run(report->database, report->runs.at[i].id, &opening);
-        document_paragraph(&report->document, run_colour(i),
-                           report->runs.len > 1 ? report->runs.at[i].name : NULL, "%s",
-                           text_string(&opening));
-    }
-    text_release(&opening);
 }
 
 /* A comparison's verdict has the figures already. */

@@ -5,9 +5,11 @@
 #ifndef REPORT_PAGE_SECTIONS_H
 #define REPORT_PAGE_SECTIONS_H
 
+#include "report/render/capture.h"
 #include "report/render/document.h"
 #include "report/render/subject.h"
 #include "report/render/svg_chart.h"
+#include "report/sweep/figures.h"
 
 struct report {
     struct document document;
@@ -15,6 +17,8 @@ struct report {
     const struct subject *subject;
     SPAN(struct shown_run) runs; /* the subject's first runs, as many as there are colours */
     double end_s;                /* of the longest, so that all share one time axis */
+    struct sweep_figures sweep;  /* zeroed unless the subject is a sweep */
+    bool has_slider;
 };
 
 static inline struct axis time_axis(const struct report *report)
@@ -36,12 +40,24 @@ void write_first_differences(struct report *report);
 /* drain_tables.c */
 void write_drains(struct report *report);
 
+/* openings.c */
+void write_openings(struct report *report);
+void write_loops(struct report *report, const struct shown_run *run);
+/* Close a capture of the terminal's labelled lines, and write them. */
+void write_labelled(struct report *report, struct capture *lines);
+
 /* sweep_section.c */
+void write_sweep_conclusion(struct report *report);
 void write_sweep_front(struct report *report);
+
+/* sweep_charts.c */
+void draw_sweep_settings(struct report *report);
+
+/* slider/slider.c */
+void draw_slider(struct report *report);
 
 /* run_tables.c */
 void write_what_ifs(struct report *report);
-void write_openings(struct report *report);
 void write_figures(struct report *report);
 void write_causes(struct report *report);
 void write_gpus(struct report *report);

@@ -116,7 +116,7 @@ static void draw_heat_map(struct report *report, const struct shown_run *run, in
         "<g class=\"heat\" transform=\"scale(%g %g)\" data-first=\"%g\" data-pitch=\"%g\" data-columns=\"",
         pitch, CANVAS / (double)rows, pitch / CANVAS / 2, pitch / CANVAS);
     for (int i = 0; i < LEVEL_INTERVALS; i++)
-        fprintf(out, "%sfrom %s", i ? "|" : "",
+        fprintf(out, "%sfrom %s", i ? "\n" : "",
                 axis_value_text(time_axis(report), run->end_s * i / LEVEL_INTERVALS).text);
     fputs("\">\n", out);
     for (size_t row = 0; row < rows; row++) {

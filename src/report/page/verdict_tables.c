@@ -3,6 +3,7 @@
 #include "report/render/comparison_notes.h"
 #include "report/render/format.h"
 #include "report/render/gpu_overview.h"
+#include "report/render/opening.h"
 #include "results/metrics/metric_info.h"
 
 enum { MOST_GROUPS = 5 };
@@ -123,11 +124,15 @@ void write_verdict(struct report *report)
 {
     if (!report->subject->comparison_id || !report->runs.len)
         return;
-    sqlite3_stmt *query = comparison_query(report, "SELECT position, verdict FROM contenders WHERE "
-                                                   "comparison_id = ?1 AND position > 0 ORDER BY position");
-    while (database_step(report->database, query))
-        document_paragraph(&report->document, run_colour(column_index(query, 0)), NULL, "%s",
-                           column_text(query, 1));
+    struct text verdict = { 0 };
+    for (size_t position = 1; position < report->subject->runs.len; position++) {
+        text_reset(&verdict);
+        describe_contender(report->database, report->subject, position, &verdict);
+        document_paragraph(&report->document, run_colour(position), NULL, "%s", text_string(&verdict));
+    }
+    text_release(&verdict);
+    EACH (run, report->runs)
+        write_loops(report, run);
     write_gpu_overview(report);
     write_notes(report, ROLE_ANSWER);
     write_differences(report, TABLE_SHOWN);

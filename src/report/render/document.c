@@ -3,6 +3,8 @@
 #include "base/embedded.h"
 #include "report/render/escape.h"
 
+enum { WRAPPED_CHARACTERS = 16, PHONE_CHARACTERS = 46, PAPER_CHARACTERS = 125 };
+
 static bool is_html(const struct document *document)
 {
     return document->markup == MARKUP_HTML;
@@ -16,6 +18,12 @@ static void enclose(const struct document *document, const char *before, const c
     fputs(after, document->out);
 }
 
+static void put_embedded(FILE *out, const char *folder, const char *suffix)
+{
+    for (struct embedded_walk walk = { .prefix = folder, .suffix = suffix }; embedded_next(&walk);)
+        fputs(walk.file->text, out);
+}
+
 struct document document_open(FILE *out, enum markup markup, const char *title, const char *subtitle)
 {
     struct document document = { .out = out, .markup = markup };
@@ -26,18 +34,24 @@ struct document document_open(FILE *out, enum markup markup, const char *title, 
     }
     fprintf(out, PAGE_SIGNATURE "\n<html lang=\"en\">\n<head>\n%s", embedded_text("reports/page/head.html"));
     enclose(&document, "<title>", title, " · podsim</title>\n");
-    fprintf(out, "<style>\n%s</style>\n</head>\n<body>\n", embedded_text("reports/page/page.css"));
+    fputs("<style>\n", out);
+    put_embedded(out, "reports/page/style/", ".css");
+    fputs("</style>\n</head>\n<body>\n", out);
     enclose(&document, "<header><p class=\"brand\">podsim</p><h1>", title, "</h1>");
     enclose(&document, "<p>", subtitle, "</p></header>\n<main>\n");
     return document;
 }
 
-void document_close(struct document *document, const char *script)
+void document_close(struct document *document, const char *scripts)
 {
     document_section(document, NULL, NULL, NULL);
-    if (is_html(document))
-        fprintf(document->out, "</main>\n<script>\n%s%s</script>\n</body>\n</html>\n",
-                embedded_text("reports/page/page.js"), script ? embedded_text(script) : "");
+    if (!is_html(document))
+        return;
+    fputs("</main>\n<script>\n\"use strict\";\n", document->out);
+    put_embedded(document->out, "reports/page/common/", ".js");
+    if (scripts)
+        put_embedded(document->out, scripts, ".js");
+    fputs("</script>\n</body>\n</html>\n", document->out);
 }
 
 void document_section(struct document *document, const char *id, const char *heading, const char *lead)
@@ -122,14 +136,19 @@ struct table_cell *table_heading(struct table *table, const char *text, bool is_
     return cell;
 }
 
-static void put_html_cell(const struct document *document, const struct table *table, size_t index)
+static void put_html_cell(const struct document *document, const struct table *table, size_t index,
+                          bool is_wide)
 {
     static const char *const tones[] = { "", "<span class=\"quiet\">", "<span class=\"good\">",
                                          "<span class=\"bad\">" };
     const struct table_cell *cell = &table->cells.at[index];
     const char *tag = index < table->columns ? "th" : "td";
     FILE *out = document->out;
-    fprintf(out, "<%s%s>", tag, table->cells.at[index % table->columns].is_number ? " class=\"number\"" : "");
+    const struct table_cell *heading = &table->cells.at[index % table->columns];
+    fprintf(out, "<%s%s", tag, heading->is_number ? " class=\"number\"" : "");
+    if (is_wide && cell != heading)
+        enclose(document, " data-label=\"", text_string(&heading->text), "\"");
+    fputc('>', out);
     if (!cell->has_bar)
         put_swatch(out, cell->colour);
     enclose(document, tones[cell->tone], text_string(&cell->text), cell->tone == TONE_PLAIN ? "" : "</span>");
@@ -142,13 +161,35 @@ static void put_html_cell(const struct document *document, const struct table *t
     fprintf(out, "</%s>", tag);
 }
 
+/* The characters that a row needs, if words may wrap and numbers may not. */
+static size_t least_width(const struct table *table)
+{
+    size_t width = 0;
+    for (size_t column = 0; column < table->columns; column++) {
+        size_t widest = 0;
+        for (size_t index = column; index < table->cells.len; index += table->columns) {
+            const struct table_cell *cell = &table->cells.at[index];
+            size_t size = MAX(cell->text.len, cell->detail.len);
+            bool wraps = index == column || !table->cells.at[column].is_number;
+            widest = MAX(widest, wraps ? MIN(size, WRAPPED_CHARACTERS) : size);
+        }
+        width += widest + 2;
+    }
+    return width;
+}
+
+/* Where a table would not fit, the style sheet sets each row as a block, with the headings beside the cells.
+ */
 static void put_html_rows(const struct document *document, const struct table *table)
 {
-    fputs("<div class=\"table\"><table><thead>\n", document->out);
+    size_t width = least_width(table);
+    fprintf(document->out, "<div class=\"table%s%s\"><table><thead>\n",
+            width > PHONE_CHARACTERS ? " wider-than-phone" : "",
+            width > PAPER_CHARACTERS ? " wider-than-paper" : "");
     for (size_t first = 0; first < table->cells.len; first += table->columns) {
         fputs("<tr>", document->out);
         for (size_t column = 0; column < table->columns; column++)
-            put_html_cell(document, table, first + column);
+            put_html_cell(document, table, first + column, width > PHONE_CHARACTERS);
         fputs(first ? "</tr>\n" : "</tr></thead><tbody>\n", document->out);
     }
     fputs("</tbody></table></div>\n", document->out);

@@ -1,7 +1,7 @@
 /* document.h - sections, paragraphs and tables, written as HTML or as Markdown
  *
  * Every text given here is plain, and is escaped on its way out.  A section's heading is written with its
- * first content, so an empty section does not appear.  reports/page/page.css styles the HTML. */
+ * first content, so an empty section does not appear.  reports/page/style/ styles the HTML. */
 #ifndef REPORT_RENDER_DOCUMENT_H
 #define REPORT_RENDER_DOCUMENT_H
 
@@ -39,8 +39,9 @@ struct document {
 #define PAGE_SIGNATURE "<!DOCTYPE html><!-- podsim -->"
 struct document document_open(FILE *out, enum markup markup, const char *title, const char *subtitle);
 
-/* `script`, which may be NULL, names a further embedded file to run after reports/page/page.js. */
-void document_close(struct document *document, const char *script);
+/* `scripts`, which may be NULL, names a folder of embedded scripts to run after those of
+ * reports/page/common/. */
+void document_close(struct document *document, const char *scripts);
 
 /* End any section and start another.  The texts must last until the next; `lead` may be NULL. */
 void document_section(struct document *document, const char *id, const char *heading, const char *lead);

@@ -104,6 +104,25 @@ json_t *json_text(const char *text)
     return string;
 }
 
+json_t *json_shown_text(const char *text)
+{
+    char *clean = cleaned(text, "");
+    json_t *string = json_string(clean);
+    free(clean);
+    return string;
+}
+
+/* Only "<" can end a script or start a comment, and JSON has it only inside strings. */
+void put_script_json(FILE *out, const char *json)
+{
+    for (const char *at = json; *at; at++) {
+        if (*at == '<')
+            fputs("\\u003c", out);
+        else
+            fputc(*at, out);
+    }
+}
+
 void add_shell_word(struct text *line, const char *word)
 {
     bool plain = *word;

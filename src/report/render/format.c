@@ -73,6 +73,32 @@ void print_labelled(FILE *out, const char *label, const char *format, ...)
     text_release(&text);
 }
 
+void visit_labelled(const char *printed, labelled_visitor *visit, void *context)
+{
+    struct text label = { 0 };
+    struct text text = { 0 };
+    while (*printed) {
+        size_t margin = MIN(LABEL_WIDTH, strcspn(printed, "\n"));
+        size_t size = margin;
+        while (size && printed[size - 1] == ' ')
+            size--;
+        text_append(&label, printed, size);
+        printed += margin;
+        do { /* a line that is indented beyond the margin continues the text */
+            printed += strspn(printed, " ");
+            size = strcspn(printed, "\n");
+            text_format(&text, "%s%.*s", text.len ? " " : "", (int)size, printed);
+            printed += size + (printed[size] == '\n');
+        } while (strspn(printed, " ") > LABEL_WIDTH);
+        if (text.len)
+            visit(context, text_string(&label), text_string(&text));
+        text_reset(&label);
+        text_reset(&text);
+    }
+    text_release(&label);
+    text_release(&text);
+}
+
 void print_prose(FILE *out, const char *label, const char *text)
 {
     print_wrapped(out, label, text, LABEL_WIDTH, 0);

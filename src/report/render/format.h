@@ -30,7 +30,11 @@ void print_bar(FILE *out, double fraction, int width);
  * nothing. */
 PRINTF_LIKE(3) void print_labelled(FILE *out, const char *label, const char *format, ...);
 
-/* The same for a paragraph, whose lines all start in one column. */
+/* Undo print_labelled: call `visit` with each label and its whole text.  The label is empty where it was. */
+typedef void labelled_visitor(void *context, const char *label, const char *text);
+void visit_labelled(const char *printed, labelled_visitor *visit, void *context);
+
+/* Like print_labelled, for a paragraph whose lines all start in one column. */
 void print_prose(FILE *out, const char *label, const char *text);
 
 /* A paragraph with no label or indent, so that it can be pasted into a message. */

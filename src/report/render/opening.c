@@ -5,7 +5,6 @@
 #include "report/render/causes.h"
 #include "report/render/drain_opening.h"
 #include "report/render/format.h"
-#include "report/render/subject.h"
 
 enum { MOST_BLOCKING_CAUSES = 2 };
 
@@ -300,4 +299,22 @@ void describe_run(struct database *database, int64_t run_id, struct text *out)
                                      "SELECT count(*) FROM notes WHERE run_id = ?1 AND kind = 'warning'",
                                      run_id),
                      out);
+}
+
+void describe_contender(struct database *database, const struct subject *comparison, size_t position,
+                        struct text *out)
+{
+    sqlite3_stmt *query =
+        database_query(database, "SELECT verdict FROM contenders WHERE comparison_id = ?1 AND position = ?2",
+                       comparison->comparison_id);
+    sqlite3_bind_int64(query, 2, (int64_t)position);
+    while (database_step(database, query))
+        text_format(out, "%s", column_text(query, 0));
+    if (position + 1 == comparison->runs.len)
+        mention_warnings(
+            database_number(database,
+                            "SELECT count(DISTINCT text) FROM contenders JOIN notes USING (run_id) "
+                            "WHERE comparison_id = ?1 AND kind = 'warning'",
+                            comparison->comparison_id),
+            out);
 }

@@ -4,10 +4,15 @@
 #ifndef REPORT_RENDER_OPENING_H
 #define REPORT_RENDER_OPENING_H
 
-#include "results/db/database.h"
+#include "report/render/subject.h"
 
 /* Append them.  Errors are left in the database. */
 void describe_run(struct database *database, int64_t run_id, struct text *out);
+
+/* Append how the policy at `position`, from 1, compares with the baseline.  The last one mentions any
+ * warnings. */
+void describe_contender(struct database *database, const struct subject *comparison, size_t position,
+                        struct text *out);
 
 /* Append " This result comes with 2 warnings.", or nothing for a count of 0. */
 void mention_warnings(int64_t count, struct text *out);

@@ -5,7 +5,14 @@
 #include "report/render/escape.h"
 #include "results/metrics/metric_info.h"
 
-enum { PLOT_HEIGHT_PX = 190, X_TICKS = 6, Y_TICKS = 5, LONGEST_ROW_LABEL = 15 };
+enum {
+    PLOT_HEIGHT_PX = 190,
+    X_TICKS = 6,
+    Y_TICKS = 5,
+    LONGEST_LABEL = 14,
+    CHARACTER_PX = 7,
+    TICK_GAP_PX = 8
+};
 
 static const double minute = 60, hour = 3600, day = 86400;
 
@@ -92,16 +99,51 @@ void plot_open(FILE *out, const char *title, int height_px, enum margin margin)
     fputs("\">\n", out);
 }
 
-static void draw_x_tick(FILE *out, double fraction, const char *text)
+/* A long name keeps its end, which is where names of one family differ. */
+static void put_shortened(FILE *out, const char *name)
 {
-    fprintf(out, "<text class=\"x\" x=\"%.2f%%\" y=\"100%%\" dy=\"16\">", 100 * fraction);
-    put_html(out, text);
-    fputs("</text>", out);
+    const char *kept = strlen(name) > LONGEST_LABEL ? name + strlen(name) - LONGEST_LABEL + 1 : name;
+    while ((*kept & 0xc0) == 0x80)
+        kept++;
+    fputs(kept == name ? "" : "…", out);
+    put_html(out, kept);
+}
+
+struct tick {
+    double place; /* from 0 at the left to 1 at the right */
+    struct brief text;
+};
+
+typedef VEC(struct tick) tick_list;
+
+/* The page's width is not known here.  So each of the evenly spaced ticks says how wide a plot it needs, and
+ * the style sheet drops every other tick, again and again, as the plot narrows. */
+static void draw_x_ticks(FILE *out, const tick_list *ticks)
+{
+    static const int widths_px[] = { 120, 170, 220, 280, 340, 440, 600, 800, 1100 }; /* as in charts.css */
+    size_t longest = 0;
+    EACH (tick, *ticks)
+        longest = MAX(longest, MIN(strlen(tick->text.text), LONGEST_LABEL));
+    for (size_t i = 0; i < ticks->len; i++) {
+        size_t stride = i & -i; /* this tick goes when ticks so far apart would collide */
+        double needs_px = i ? (double)(longest * CHARACTER_PX + TICK_GAP_PX) /
+                                  (ticks->at[stride].place - ticks->at[0].place)
+                            : 0;
+        size_t width = 0;
+        while (width < ARRAY_LEN(widths_px) && widths_px[width] < needs_px)
+            width++;
+        if (width == ARRAY_LEN(widths_px))
+            continue;
+        fprintf(out, "<text class=\"x needs-%d\" x=\"%.2f%%\" y=\"100%%\" dy=\"16\">", widths_px[width],
+                100 * ticks->at[i].place);
+        put_shortened(out, ticks->at[i].text.text);
+        fputs("</text>", out);
+    }
 }
 
 static void draw_x_title(FILE *out, struct axis axis)
 {
-    fputs("<text class=\"x\" x=\"50%\" y=\"100%\" dy=\"33\">", out);
+    fputs("<text class=\"title\" x=\"100%\" y=\"100%\" dy=\"33\">", out);
     put_html(out, axis.title);
     put_html(out, real_time_text(axis.origin, 0).text);
     fputs("</text>\n", out);
@@ -109,14 +151,17 @@ static void draw_x_title(FILE *out, struct axis axis)
 
 void draw_x_axis(FILE *out, struct axis axis)
 {
+    tick_list ticks = { 0 };
     double step = axis_step(axis, X_TICKS);
     for (int tick = 0; axis.end > 0 && tick * step <= axis.end; tick++) {
         double fraction = tick * step / axis.end;
         fprintf(out, "<line class=\"grid\" x1=\"%.2f%%\" x2=\"%.2f%%\" y2=\"100%%\"/>", 100 * fraction,
                 100 * fraction);
-        draw_x_tick(out, fraction, tick_text(axis, tick * step, step).text);
+        vec_push(ticks, (struct tick){ fraction, tick_text(axis, tick * step, step) });
     }
+    draw_x_ticks(out, &ticks);
     draw_x_title(out, axis);
+    vec_release(ticks);
 }
 
 double draw_y_axis(FILE *out, struct axis axis)
@@ -136,15 +181,10 @@ double draw_y_axis(FILE *out, struct axis axis)
     return ticks * step;
 }
 
-/* A long name keeps its end, which is where names of one family differ. */
 void draw_row_label(FILE *out, size_t row, size_t rows, const char *name)
 {
-    const char *kept = strlen(name) > LONGEST_ROW_LABEL ? name + strlen(name) - LONGEST_ROW_LABEL + 1 : name;
-    while ((*kept & 0xc0) == 0x80)
-        kept++;
-    fprintf(out, "<text class=\"y row\" x=\"-7\" y=\"%.2f%%\">%s", 100 * ((double)row + 0.5) / (double)rows,
-            kept == name ? "" : "…");
-    put_html(out, kept);
+    fprintf(out, "<text class=\"y row\" x=\"-7\" y=\"%.2f%%\">", 100 * ((double)row + 0.5) / (double)rows);
+    put_shortened(out, name);
     fputs("</text>", out);
 }
 
@@ -161,8 +201,15 @@ void figure_close(FILE *out)
 
 double *chart_add_series(struct chart *chart, const char *name, enum colour colour)
 {
-    vec_push(chart->series, (struct series){ mem_string(name), colour, false, NEW(double, chart->columns) });
+    vec_push(
+        chart->series,
+        (struct series){ .name = mem_string(name), .colour = colour, .values = NEW(double, chart->columns) });
     return vec_last(chart->series).values;
+}
+
+static double margin_at(const struct series *series, size_t column)
+{
+    return series->margins ? series->margins[column] : 0;
 }
 
 double chart_highest(const struct chart *chart)
@@ -170,7 +217,7 @@ double chart_highest(const struct chart *chart)
     double highest = 0;
     EACH (series, chart->series)
         for (size_t column = 0; column < chart->columns; column++)
-            highest = fmax(highest, series->values[column]);
+            highest = fmax(highest, series->values[column] + margin_at(series, column));
     return highest;
 }
 
@@ -183,9 +230,12 @@ static double column_place(const struct chart *chart, size_t column)
 
 static void draw_labels(FILE *out, const struct chart *chart)
 {
+    tick_list ticks = { 0 };
     for (size_t column = chart->first_tick; column < chart->columns; column += MAX(1, chart->tick_every))
-        draw_x_tick(out, column_place(chart, column), chart->labels[column].text);
+        vec_push(ticks, (struct tick){ column_place(chart, column), chart->labels[column] });
+    draw_x_ticks(out, &ticks);
     draw_x_title(out, chart->x);
+    vec_release(ticks);
 }
 
 static void draw_bars(FILE *out, const struct chart *chart, const struct series *series, double top)
@@ -205,9 +255,10 @@ static void draw_bars(FILE *out, const struct chart *chart, const struct series 
 static void draw_line(FILE *out, const struct chart *chart, const struct series *series, double top)
 {
     struct text points = { 0 };
-    for (size_t column = 0; column < chart->columns && !isnan(series->values[column]); column++)
-        text_format(&points, " %.1f %.0f", CANVAS * column_place(chart, column),
-                    CANVAS * (1 - series->values[column] / top));
+    for (size_t column = 0; column < chart->columns; column++)
+        if (!isnan(series->values[column]))
+            text_format(&points, " %.1f %.0f", CANVAS * column_place(chart, column),
+                        CANVAS * (1 - series->values[column] / top));
     if (points.len && chart->style == CHART_AREAS)
         fprintf(out, "<path class=\"area\" d=\"M0 %d%sV%dz\"/>", CANVAS, points.at, CANVAS);
     if (points.len)
@@ -215,16 +266,54 @@ static void draw_line(FILE *out, const struct chart *chart, const struct series 
     text_release(&points);
 }
 
+/* An interval may reach below 0, which no metric does. */
+static void draw_intervals(FILE *out, const struct chart *chart, const struct series *series, double top)
+{
+    for (size_t column = 0; column < chart->columns; column++) {
+        double value = series->values[column];
+        double x = CANVAS * column_place(chart, column);
+        if (isnan(value))
+            continue;
+        fprintf(out,
+                "<path class=\"interval\" d=\"M%.1f %.1fV%.1f\"/><path class=\"dot\" d=\"M%.1f %.1fh.01\"/>",
+                x, CANVAS * (1 - fmax(0, value - series->margins[column]) / top),
+                CANVAS * (1 - (value + series->margins[column]) / top), x, CANVAS * (1 - value / top));
+    }
+}
+
+struct phrase interval_text(double value, double margin, const char *unit)
+{
+    struct phrase phrase = { "" };
+    if (margin > 1e-9 * value)
+        snprintf(phrase.text, sizeof phrase.text, "%s to %s", amount_text(fmax(0, value - margin), unit).text,
+                 amount_text(value + margin, unit).text);
+    return phrase;
+}
+
+static void put_value(FILE *out, const struct chart *chart, const struct series *series, size_t column)
+{
+    if (isnan(series->values[column]))
+        return;
+    struct phrase interval = interval_text(series->values[column], margin_at(series, column), chart->y.unit);
+    put_html(out, amount_text(series->values[column], chart->y.unit).text);
+    fputs(*interval.text ? " (" : "", out);
+    put_html(out, interval.text);
+    fputs(*interval.text ? ")" : "", out);
+}
+
 static void draw_series(FILE *out, const struct chart *chart, const struct series *series, double top)
 {
     fprintf(out, "<g class=\"c%d\" data-name=\"", series->colour);
     put_html(out, series->name);
     fputs("\" data-values=\"", out);
-    for (size_t column = 0; column < chart->columns; column++)
-        fprintf(out, "%s%s", column ? "|" : "",
-                isnan(series->values[column]) ? "" : amount_text(series->values[column], chart->y.unit).text);
+    for (size_t column = 0; column < chart->columns; column++) {
+        fputs(column ? "|" : "", out);
+        put_value(out, chart, series, column);
+    }
     fputs("\">", out);
     (chart->style == CHART_BARS ? draw_bars : draw_line)(out, chart, series, top);
+    if (series->margins)
+        draw_intervals(out, chart, series, top);
     fputs("</g>\n", out);
 }
 
@@ -235,7 +324,9 @@ static void open_columns(FILE *out, const struct chart *chart)
     fprintf(out, "<g data-first=\"%g\" data-pitch=\"%g\" data-columns=\"", column_place(chart, 0),
             chart->labels ? 1 / (double)chart->columns : chart->step / chart->x.end);
     for (size_t column = 0; column < chart->columns; column++) {
-        fprintf(out, "%s%s ", column ? "|" : "", chart->labels ? "up to" : "at");
+        fputs(column ? "\n" : "", out); /* a label may be a user's, and hold any other separator */
+        put_html(out, chart->labels ? chart->label_lead : "at");
+        fputc(' ', out);
         put_html(out, chart->labels
                           ? chart->labels[column].text
                           : axis_value_text(chart->x, column_place(chart, column) * chart->x.end).text);
@@ -270,6 +361,7 @@ void chart_release(struct chart *chart)
     EACH (series, chart->series) {
         free(series->name);
         free(series->values);
+        free(series->margins);
     }
     vec_release(chart->series);
     free(chart->title);

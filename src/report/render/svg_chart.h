@@ -1,8 +1,9 @@
 /* svg_chart.h - charts as inline SVG, for a page that document.h has opened
  *
  * A chart is whole without a script.  Its marks stretch with the page while its text keeps its size, because
- * axes are placed in percent around an inner drawing of CANVAS by CANVAS units.  reports/page/page.js adds
- * the values on hover, from texts that are formatted here.  Units are those of amount_text. */
+ * axes are placed in percent around an inner drawing of CANVAS by CANVAS units. reports/page/common/values.js
+ * shows the values under the pointer or the keyboard, from texts that are formatted here.  Units are those of
+ * amount_text. */
 #ifndef REPORT_RENDER_SVG_CHART_H
 #define REPORT_RENDER_SVG_CHART_H
 
@@ -22,11 +23,15 @@ struct axis {
 /* A value with the axis's unit, and its real time if the axis has real times. */
 struct phrase axis_value_text(struct axis axis, double value);
 
+/* "31 s to 38 s", or nothing for a margin of 0. */
+struct phrase interval_text(double value, double margin, const char *unit);
+
 struct series {
     char *name;
     enum colour colour;
     bool dashed;
-    double *values; /* one for each column; NaN where there is none */
+    double *values;  /* one for each column; NaN where there is none */
+    double *margins; /* NULL, or half the width of each value's interval; freed with the chart */
 };
 
 enum chart_style { CHART_LINES, CHART_AREAS, CHART_BARS };
@@ -38,7 +43,8 @@ struct chart {
     size_t columns;
     double step;                   /* along x from one column to the next; the last column is at x's end */
     const struct brief *labels;    /* or, in place of x's scale, one for each column */
-    size_t first_tick, tick_every; /* the labels that the axis has room for */
+    const char *label_lead;        /* goes before a label where it heads the column's values */
+    size_t first_tick, tick_every; /* the labels that the axis may show */
     VEC(struct series) series;
 };
 
@@ -60,7 +66,7 @@ void charts_close(FILE *out);
 
 /* For other kinds of chart, in this order: figure_open, figure_key for each colour, plot_open, the axes or
  * row labels, canvas_open, the caller's own marks, and figure_close.  A mark with a `data-tip` shows it on
- * hover. */
+ * hover or focus.  A key hides and shows the marks of its colour. */
 void figure_open(FILE *out, const char *title, const char *remark);
 void figure_key(FILE *out, enum colour colour, const char *name);
 

@@ -29,6 +29,15 @@ bool print_stored_notes(FILE *out, struct database *database, int64_t run_id)
             run_id));
 }
 
+void print_stored_warnings(FILE *out, struct database *database, int64_t run_id)
+{
+    print_note_rows(
+        out, database,
+        database_query(database,
+                       "SELECT 0, count, text, example FROM notes WHERE run_id = ?1 AND kind = 'warning'",
+                       run_id));
+}
+
 void print_warnings_and_guesses(FILE *out, struct database *database, int64_t run_id)
 {
     if (!print_stored_notes(out, database, run_id))

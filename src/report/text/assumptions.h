@@ -21,4 +21,7 @@ void print_compared_warnings_and_guesses(FILE *out, struct database *database, i
  * run's. */
 void print_timing_assumptions(FILE *out, struct database *database, int64_t run_id, int64_t baseline_id);
 
+/* A run's warnings, without its guesses. */
+void print_stored_warnings(FILE *out, struct database *database, int64_t run_id);
+
 #endif

@@ -30,18 +30,8 @@ static void print_verdicts(const struct printing *printing)
 {
     struct text verdict = { 0 };
     for (size_t position = 1; position < printing->comparison->runs.len; position++) {
-        sqlite3_stmt *query = query_policy(
-            printing, position, "SELECT verdict FROM contenders WHERE comparison_id = ?1 AND position = ?2");
         text_reset(&verdict);
-        while (database_step(printing->database, query))
-            text_format(&verdict, "%s", column_text(query, 0));
-        if (position + 1 == printing->comparison->runs.len)
-            mention_warnings(
-                database_number(printing->database,
-                                "SELECT count(DISTINCT text) FROM contenders JOIN notes USING (run_id) "
-                                "WHERE comparison_id = ?1 AND kind = 'warning'",
-                                printing->comparison->comparison_id),
-                &verdict);
+        describe_contender(printing->database, printing->comparison, position, &verdict);
         print_opening(printing->out, text_string(&verdict));
     }
     text_release(&verdict);

@@ -67,7 +67,7 @@ static double explain_loops(const struct summary *summary, struct text *out)
 }
 
 /* The longest loop is the example.  A run that stored only its totals has no example to give. */
-static void print_loops(const struct summary *summary)
+void print_loops(const struct summary *summary)
 {
     double loops = summary_metric(summary, "disruption.loops");
     if (!(loops > 0))
@@ -109,6 +109,23 @@ static void print_counts(const struct summary *summary, const char *label, const
     text_release(&counts);
 }
 
+static void print_refusals(const struct summary *summary)
+{
+    print_counts(summary, "Refused", "evictions, by reason", "refusals.");
+    print_eviction_obstacles(summary);
+}
+
+void print_eviction_findings(const struct summary *summary)
+{
+    if (summary_metric(summary, "evictions") > 0)
+        print_evictions(summary);
+    if (summary_metric(summary, "disruption.loops") > 0)
+        print_destinations(summary);
+    if (summary_metric(summary, "disruption.unrecovered") > 0)
+        print_recovery(summary);
+    print_refusals(summary);
+}
+
 void print_disruptions(const struct summary *summary)
 {
     double cordoned = summary_metric(summary, "disruption.cordoned");
@@ -117,8 +134,7 @@ void print_disruptions(const struct summary *summary)
         print_destinations(summary);
     print_recovery(summary);
     print_loops(summary);
-    print_counts(summary, "Refused", "evictions, by reason", "refusals.");
-    print_eviction_obstacles(summary);
+    print_refusals(summary);
     if (!summary->verbose)
         return;
     print_counts(summary, "Migrations", "PodMigrationJobs, by result", "migrations.");

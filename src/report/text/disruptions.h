@@ -6,4 +6,8 @@
 
 void print_disruptions(const struct summary *summary);
 
+/* Parts of the same.  Each prints nothing if there is nothing to say. */
+void print_loops(const struct summary *summary);             /* with their remedy */
+void print_eviction_findings(const struct summary *summary); /* evictions, and what prevented others */
+
 #endif

@@ -227,3 +227,18 @@ void print_summary(FILE *out, struct database *database, int64_t run_id, bool ve
     if (!verbose)
         print_labelled(out, "More", "--verbose adds the other figures and the timing assumptions");
 }
+
+void print_findings(FILE *out, struct database *database, int64_t run_id)
+{
+    struct summary summary = { out, database, run_id, false };
+    if (has_drains(database, run_id))
+        print_drains(&summary);
+    print_services(&summary);
+    print_pod_autoscalers(&summary);
+    print_causes(&summary);
+    print_node_usage(&summary);
+    print_eviction_findings(&summary);
+    print_scheduler_faults(&summary);
+    print_pools(&summary);
+    print_stored_warnings(out, database, run_id);
+}

@@ -1,8 +1,11 @@
 #include "report/text/sweep.h"
 
+#include <math.h>
+
 #include "analysis/common/answer.h"
 #include "analysis/sweep/sweep.h"
 #include "report/render/format.h"
+#include "report/sweep/conclusion.h"
 #include "report/text/assumptions.h"
 #include "report/text/capacity.h"
 #include "report/text/release.h"
@@ -14,64 +17,45 @@ struct printing {
     FILE *out;
     struct database *database;
     int64_t id;
+    const struct sweep_figures *figures;
     int name_width;
     bool verbose;
 };
 
-/* Print a column for each goal.  A `point` of -1 prints the headings. */
-static void print_scores(const struct printing *printing, int64_t point)
+/* Print a column for each measure.  A `point` of NONE prints the headings. */
+static void print_scores(const struct printing *printing, uint32_t point)
 {
-    sqlite3_stmt *query = database_query(
-        printing->database,
-        "SELECT metric, unit, value FROM sweep_goals g LEFT JOIN sweep_scores s ON s.sweep_id = ?1 AND "
-        "s.position = g.position AND point = ?2 WHERE g.sweep_id = ?1 ORDER BY g.position",
-        printing->id);
-    sqlite3_bind_int64(query, 2, point);
-    while (database_step(printing->database, query)) {
-        struct brief score = amount_text(sqlite3_column_double(query, 2), column_text(query, 1));
-        const char *text = sqlite3_column_type(query, 2) == SQLITE_NULL ? "-" : score.text;
-        text = point < 0 ? column_text(query, 0) : text;
-        fprintf(printing->out, "  %*s",
-                MAX(0, MAX(NARROWEST_COLUMN, sqlite3_column_bytes(query, 0)) - (int)strlen(text)), "");
+    EACH (measure, printing->figures->measures) {
+        double mean = point == NONE ? NAN : measure->means[point];
+        struct brief score = isnan(mean) ? (struct brief){ "-" } : amount_text(mean, measure->unit);
+        const char *text = point == NONE ? measure->metric : score.text;
+        int width = MAX(NARROWEST_COLUMN, (int)strlen(measure->metric));
+        fprintf(printing->out, "  %*s", MAX(0, width - (int)strlen(text)), "");
         print_cell(printing->out, text, 0);
     }
     fputc('\n', printing->out);
 }
 
-/* Best first by the first goal. */
-static void print_points(const struct printing *printing, const char *label, const char *standing, int most)
+static void print_points(const struct printing *printing, const char *label, enum standing standing,
+                         size_t most)
 {
-    sqlite3_stmt *query = database_query(
-        printing->database,
-        "SELECT point, name, count(*) OVER () FROM sweep_points JOIN sweep_scores USING (sweep_id, point) "
-        "JOIN sweep_goals USING (sweep_id, position) WHERE sweep_id = ?1 AND position = 0 AND standing = ?2 "
-        "ORDER BY iif(maximise, -value, value) NULLS LAST, point LIMIT ?3",
-        printing->id);
-    sqlite3_bind_text(query, 2, standing, -1, SQLITE_STATIC);
-    sqlite3_bind_int(query, 3, most);
-    double more = 0;
-    for (; database_step(printing->database, query); label = "") {
-        print_cell(printing->out, label, LABEL_WIDTH);
-        print_cell(printing->out, column_text(query, 1), printing->name_width);
-        print_scores(printing, sqlite3_column_int64(query, 0));
-        more = most < 0 ? 0 : sqlite3_column_double(query, 2) - most;
+    index_vec points = sweep_points_with(printing->figures, standing);
+    for (size_t i = 0; i < MIN(points.len, most); i++) {
+        print_cell(printing->out, i ? "" : label, LABEL_WIDTH);
+        print_cell(printing->out, printing->figures->points.at[points.at[i]].name, printing->name_width);
+        print_scores(printing, points.at[i]);
     }
-    if (more > 0)
-        print_labelled(printing->out, "", "and %s more, in the table sweep_points", count_text(more).text);
+    if (points.len > most)
+        print_labelled(printing->out, "", "and %s more, in the table sweep_points",
+                       count_text((double)(points.len - most)).text);
+    vec_release(points);
 }
 
-static void print_standings(const struct printing *printing)
+void print_sweep_caveats(FILE *out, const struct sweep_figures *figures)
 {
-    FILE *out = printing->out;
-    fprintf(out, "\n%*s", LABEL_WIDTH + printing->name_width, "");
-    print_scores(printing, -1);
-    print_points(printing, "Pareto front", "front", -1);
-    print_points(printing, "Dominated", "dominated", MOST_OFF_FRONT);
-    print_points(printing, "Unfinished", "unfinished", MOST_OFF_FRONT);
-    fputc('\n', out);
-    bool some_unfinished = database_number(
-        printing->database,
-        "SELECT count(*) FROM sweep_points WHERE sweep_id = ?1 AND standing = 'unfinished'", printing->id);
+    bool some_unfinished = false;
+    EACH (point, figures->points)
+        some_unfinished |= point->standing == STANDING_UNFINISHED;
     print_labelled(
         out, "Key",
         "A combination is on the Pareto front if no other is measurably better on one goal and no worse on "
@@ -80,18 +64,37 @@ static void print_standings(const struct printing *printing)
             ? " An unfinished one leaves more work undone than another, so it is never on the front."
             : "");
     print_labelled(out, "Confidence",
-                   "The figures are means over the seeds. Combinations that noise leaves too close to tell "
-                   "apart all stay on the front; more --seeds may separate them.");
-    if (database_number(printing->database,
-                        "SELECT max(value) > 0 FROM sweep_runs JOIN summary USING (run_id) WHERE sweep_id = "
-                        "?1 AND metric = 'omissions'",
-                        printing->id))
+                   figures->seeds > 1
+                       ? "The figures are means over the seeds. Combinations that noise leaves too close to "
+                         "tell apart all stay on the front; more --seeds may separate them."
+                       : "With one seed, noise may explain any difference; more --seeds would show that.");
+    if (sweep_highest(figures, "omissions") > 0)
         print_labelled(out, "Cannot tell",
                        "whether a real cluster would rank them so, because " OMISSIONS_REASON ".");
-    if (sweep_follows_autoscaler(printing->database, printing->id))
+    if (sweep_follows_autoscaler(figures->database, figures->sweep_id))
         print_labelled(out, "Not judged",
                        "The nodes follow a recorded autoscaler whatever the settings, so cost and evictions "
                        "cannot be compared. To judge them, add autoscale or your node pools to the policy.");
+}
+
+static void print_standings(const struct printing *printing)
+{
+    fprintf(printing->out, "\n%*s", LABEL_WIDTH + printing->name_width, "");
+    print_scores(printing, NONE);
+    print_points(printing, "Pareto front", STANDING_FRONT, SIZE_MAX);
+    print_points(printing, "Dominated", STANDING_DOMINATED, MOST_OFF_FRONT);
+    print_points(printing, "Unfinished", STANDING_UNFINISHED, MOST_OFF_FRONT);
+    fputc('\n', printing->out);
+    print_sweep_caveats(printing->out, printing->figures);
+}
+
+static void print_conclusion(const struct printing *printing)
+{
+    struct text conclusion = { 0 };
+    describe_sweep(printing->figures, &conclusion);
+    print_opening(printing->out, text_string(&conclusion));
+    fputs(conclusion.len ? "\n" : "", printing->out);
+    text_release(&conclusion);
 }
 
 /* The first run's warnings and guesses, and then those that only other runs have. */
@@ -125,7 +128,9 @@ static void print_sweep_assumptions(const struct printing *printing)
 
 void print_sweep(FILE *out, struct database *database, int64_t sweep_id, bool verbose)
 {
-    struct printing printing = { out, database, sweep_id, 0, verbose };
+    struct sweep_figures figures = sweep_figures_read(database, sweep_id);
+    struct printing printing = { out, database, sweep_id, &figures, 0, verbose };
+    print_conclusion(&printing);
     printing.name_width = (int)database_number(
         database, "SELECT max(length(name)) FROM sweep_points WHERE sweep_id = ?1", sweep_id);
     sqlite3_stmt *query = database_query(
@@ -154,4 +159,5 @@ void print_sweep(FILE *out, struct database *database, int64_t sweep_id, bool ve
         print_sweep_assumptions(&printing);
         print_command(out, column_text(query, 3));
     }
+    sweep_figures_release(&figures);
 }

@@ -1,4 +1,4 @@
-// Shows one step of a lesson at a time, and the timeline only as far as that step.  Without this script, all steps show.
+// steps.js - shows one step of a lesson at a time, and the timeline only as far as that step.  Without this script, all steps show.
 const stage = document.querySelector("#steps");
 const steps = [...stage.querySelectorAll("article")];
 const back = element("button", "", "← Back");
@@ -21,7 +21,7 @@ next.addEventListener("click", () => showStep(slider.valueAsNumber + 1));
 slider.addEventListener("input", () => showStep(slider.valueAsNumber));
 addEventListener("keydown", (event) => {
   const stride = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (stride && event.target != slider && !event.altKey) showStep(slider.valueAsNumber + stride);
+  if (stride && event.target != slider && !event.altKey && !event.defaultPrevented) showStep(slider.valueAsNumber + stride);
 });
 stage.querySelector("h2").after(element("div", "controls", back, next, slider, counter));
 showStep(0);
