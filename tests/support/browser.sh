@@ -19,6 +19,7 @@ browser_start() {
     target=$(devtools Target.createTarget '{"url": "about:blank"}' | jq '{targetId, flatten: true}')
     session=$(devtools Target.attachToTarget "$target" | jq -r .sessionId)
     for domain in Page Runtime Log Network; do devtools $domain.enable >/dev/null; done
+    devtools Emulation.setFocusEmulationEnabled '{"enabled": true}' >/dev/null
     devtools Network.emulateNetworkConditions \
         '{"offline": true, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}' >/dev/null
 }
@@ -35,7 +36,7 @@ devtools() {
     printf '{"id": 1, "method": "%s", "params": %s%s}\0' "$1" "${2:-"{}"}" "${session:+, \"sessionId\": \"$session\"}" \
         >&"$requests"
     while read -r -t 120 -d '' -u "$replies" message; do
-        if [[ $message == '{"id":'* ]]; then
+        if [[ $message == '{"id":'* || $message == '{"error":'* ]]; then
             jq '.result // error(.error.message)' <<<"$message"
             return
         fi
@@ -51,11 +52,12 @@ evaluate() {
         jq -r '.exceptionDetails.exception.description // .result.value'
 }
 
-# screen WIDTH HEIGHT light|dark
+# screen WIDTH HEIGHT light|dark [print]
 screen() {
     devtools Emulation.setDeviceMetricsOverride \
         "{\"width\": $1, \"height\": $2, \"deviceScaleFactor\": 1, \"mobile\": false}" >/dev/null
-    devtools Emulation.setEmulatedMedia "{\"features\": [{\"name\": \"prefers-color-scheme\", \"value\": \"$3\"}]}" >/dev/null
+    devtools Emulation.setEmulatedMedia \
+        "{\"media\": \"${4:-screen}\", \"features\": [{\"name\": \"prefers-color-scheme\", \"value\": \"$3\"}]}" >/dev/null
 }
 
 # visit FILE
@@ -65,9 +67,8 @@ visit() {
     evaluate 'new Promise((done) => document.readyState == "complete" ? done() : addEventListener("load", done))' >/dev/null
 }
 
-# point_at SELECTOR ACROSS DOWN: move the mouse to those fractions of the element's box.
+# point_at SELECTOR ACROSS DOWN: move the mouse to those fractions of the element's box.  The event is left in $place.
 point_at() {
-    local place
     place=$(evaluate "(async () => {
         const target = document.querySelector('$1');
         target.scrollIntoView({ block: 'center' });
@@ -76,6 +77,58 @@ point_at() {
         return { type: 'mouseMoved', x: box.left + $2 * box.width, y: box.top + $3 * box.height };
     })()")
     devtools Input.dispatchMouseEvent "$place" >/dev/null
+}
+
+# click SELECTOR [ACROSS DOWN]: a real click of the mouse, by default in the element's middle.
+click() {
+    local type
+    point_at "$1" "${2:-0.5}" "${3:-0.5}"
+    for type in mousePressed mouseReleased; do
+        devtools Input.dispatchMouseEvent "${place/mouseMoved\"/$type\", \"button\": \"left\", \"clickCount\": 1}" >/dev/null
+    done
+}
+
+# press KEY...: keys by their names, such as Tab or ArrowRight.
+press() {
+    local key text
+    local -A codes=([Tab]=9 [Enter]=13 [Escape]=27 [End]=35 [Home]=36 [ArrowLeft]=37 [ArrowUp]=38 [ArrowRight]=39 [ArrowDown]=40)
+    for key; do
+        text=
+        [ "$key" != Enter ] || text='\r'
+        devtools Input.dispatchKeyEvent \
+            "{\"type\": \"keyDown\", \"key\": \"$key\", \"windowsVirtualKeyCode\": ${codes[$key]}, \"text\": \"$text\"}" >/dev/null
+    done
+}
+
+# type_in SELECTOR TEXT: replace a field's text.
+type_in() {
+    evaluate "((field) => (field.focus(), field.select()))(document.querySelector('$1'))" >/dev/null
+    devtools Input.insertText "$(jq -n --arg text "$2" '{$text}')" >/dev/null
+}
+
+# text_of SELECTOR: the texts of the elements, joined by bars.
+text_of() {
+    evaluate "[...document.querySelectorAll('$1')].map((each) => each.innerText).join('|').replace(/\s+/g, ' ')"
+}
+
+# The text of the box that shows values, or "hidden".
+tip() {
+    evaluate 'document.querySelector(".tip").hidden ? "hidden" : document.querySelector(".tip").innerText.replace(/\s+/g, " ")'
+}
+
+layout_faults() {
+    # shellcheck disable=SC2154  # lib.sh sets it
+    evaluate "$(<"$top/tests/support/layout_faults.js")"
+}
+
+# is_sound NAME: nothing is cut off or overlaps, on a phone or on paper; and the page asks nothing of anyone.
+is_sound() {
+    screen 375 700 dark
+    equal "$1: it fits a phone" 375 "$(evaluate 'document.documentElement.scrollWidth')$(layout_faults)"
+    screen 718 1040 light print
+    equal "$1: and A4" 718 "$(evaluate 'document.documentElement.scrollWidth')$(layout_faults)"
+    screen 1280 900 light
+    equal "$1: no console message or request" "" "$(complaints)"
 }
 
 # Print each console message, exception and request for anything but a local file since the last visit.

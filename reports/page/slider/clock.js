@@ -19,7 +19,7 @@ class Clock {
     this.pause();
   }
 
-  // Return the time at which the queue is longest, which is the best place to start looking.
+  // Return a good time to start looking: when the queue is longest, or else when there are pods.
   setRun(run) {
     Object.assign(this.range, run.instants ? { max: run.instants.length - 1, step: 1 } : { max: run.end, step: "any" });
     const lengths = run.queueLengths(BACKDROP_SAMPLES);
@@ -36,8 +36,9 @@ class Clock {
     });
     this.backdrop.replaceChildren(peak.count ? area : "", ...marks);
     this.caption.replaceChildren(peak.count ? element("span", "", element("i", "swatch c9"), "the queue's length") : "",
-      marks.length ? element("span", "", element("i", "swatch c12"), "evictions") : "");
-    return peak.count || run.pods.some((pod) => stageOf(pod, 0)) ? peak.time : run.shownTime(run.byBinding[run.pods.length >> 1]?.scheduled ?? 0);
+      marks.length ? element("span", "", element("i", "swatch c12"), "evictions") : "", run.stops.length > 2 ? "" : "Nothing changes in this run.");
+    const isEmptyAtPeak = !peak.count && !run.pods.some((pod) => stageOf(pod, peak.time));
+    return isEmptyAtPeak ? run.shownTime(run.byBinding[run.pods.length >> 1]?.scheduled ?? 0) : peak.time;
   }
 
   goTo(time) {

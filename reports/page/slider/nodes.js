@@ -3,6 +3,7 @@
 const MOST_NODES_UNPAGED = 60;
 const NODES_IN_PAGE = 24;
 const MOST_PODS_IN_BAR = 150;
+const CHARACTERS_IN_BAR = 38; // at its narrowest
 
 // A pod, wherever it is drawn.  view.js handles the click.
 function podButton(view, pod, className, ...children) {
@@ -14,7 +15,9 @@ function podButton(view, pod, className, ...children) {
 }
 
 function podInBar(view, pod, share) {
-  const made = podButton(view, pod, `block ${stageOf(pod, view.time)}`, share >= 0.2 ? pod.owner || pod.name : "");
+  const label = pod.owner || pod.name;
+  const fits = share >= Math.min(0.25, (label.length + 1) / CHARACTERS_IN_BAR);
+  const made = podButton(view, pod, `block ${stageOf(pod, view.time)}`, fits ? label : "");
   made.classList.toggle("dim", !view.search.admits(pod));
   made.style.width = `${100 * share}%`;
   made.ariaLabel = pod.fullName;
@@ -53,9 +56,10 @@ function nodeCard(view, state) {
 function emptyCard(view, place) {
   const gone = view.run.places[place].findLast((node) => node.to <= view.time);
   const coming = view.run.places[place].find((node) => node.from > view.time);
+  const line = (text, node) => element("small", "", element("b", "", text), " ", node.name);
   return element("div", "vacant",
-    gone ? element("small", "", `${gone.name} left at ${durationText(gone.to)}${gone.removedFor && ` (${gone.removedFor})`}`) : "",
-    coming ? element("small", "", `${coming.name} joins at ${durationText(coming.from)}`) : "");
+    gone ? line(`Left at ${durationText(gone.to)}${gone.removedFor && ` (${gone.removedFor})`}:`, gone) : "",
+    coming ? line(`Joins at ${durationText(coming.from)}:`, coming) : "");
 }
 
 class NodeList {

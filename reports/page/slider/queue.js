@@ -20,7 +20,7 @@ class Queue {
     const pods = queue.filter((pod) => view.search.admits(pod)).sort((a, b) => a.created - b.created).slice(0, MOST_WAITING_LISTED);
     const jobs = holds.filter((hold) => view.search.admitsName(hold.workload)).slice(0, MOST_WAITING_LISTED);
     const unlisted = queue.length + leftOutOfQueue - pods.length;
-    this.heading.replaceChildren("The queue ", element("small", "", "longest wait first, with its main cause"));
+    this.heading.replaceChildren("The queue ", element("small", "", "with each pod's main cause"));
     this.list.replaceChildren(
       ...pods.map((pod) => podButton(view, pod, "entry", ...entryParts(pod.name, durationText(time - pod.created), pod.causes[0]?.cause ?? ""))),
       unlisted ? element("p", "", `${pods.length ? "and " : ""}${countText(unlisted, "other pod")}`) : "",

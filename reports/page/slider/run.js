@@ -57,7 +57,7 @@ class Run {
     this.nodes = tables.nodes = data.nodes.map((row, index) => readNode(row, index, tables));
     this.pods = data.pods.map((row, index) => readPod(row, index, tables));
     this.holds = data.holds.map((row) => readHold(row, tables)).sort((a, b) => a.from - b.from);
-    this.byBinding = [...this.pods].sort((a, b) => a.scheduled - b.scheduled || a.index - b.index);
+    this.byBinding = [...this.pods].sort((a, b) => a.scheduled - b.scheduled || (a.workload > b.workload) - (a.workload < b.workload));
     for (const pod of this.pods) if (pod.replaces != null) this.pods[pod.replaces].replacedBy = pod.index;
     this.findStays();
     this.assignPlaces();

@@ -47,9 +47,9 @@ class Search {
     this.element.hidden = !this.found;
     if (!this.found) return;
     const scope = run.instants ? `among the ${countText(run.pods.length)} on this page` : "in the whole run";
-    this.heading.replaceChildren(`${countText(this.found.size, "matching pod")} `, element("small", "", `${scope}, with their waits`));
+    this.heading.replaceChildren(`${countText(this.found.size, "matching pod")} `, element("small", "", scope));
     this.list.replaceChildren(
-      ...this.worst.map((pod) => podButton(view, pod, "entry", ...entryParts(pod.name, durationText(waitOf(pod, run)), whereText(pod, time)))),
+      ...this.worst.map((pod) => podButton(view, pod, "entry", ...entryParts(pod.name, `waits ${durationText(waitOf(pod, run))}`, whereText(pod, time)))),
       this.found.size > this.worst.length ? element("p", "", `and ${countText(this.found.size - this.worst.length)} more, with no longer waits`) : "",
     );
   }

@@ -39,14 +39,15 @@ function requestsText(run, requests) {
   return parts.join(", ") || "nothing";
 }
 
-// The chosen resource in full, then each other one that is in use as a percentage.
+// The chosen resource in full, then each other one that is in use as a percentage.  An idle device is named too.
 function loadText(run, state, chosen) {
   const parts = run.resources.flatMap((name, i) => {
     const isRounded = name != "pods" && state.leftOut[i] > 0;
     if (name == "pods" && (i != chosen || !state.allocatable)) return countText(state.requested[i], "pod");
     if (!state.allocatable?.[i]) return state.requested[i] ? `${name} ${amountText(name, state.requested[i])}` : [];
     if (i == chosen && !isRounded) return `${name} ${amountText(name, state.requested[i])} of ${amountText(name, state.allocatable[i])}`;
-    return state.requested[i] ? `${name} ${Math.max(1, Math.round(100 * shareOf(state, i)))}%` : [];
+    if (!state.requested[i]) return name.includes("/") ? `${name} 0 of ${amountText(name, state.allocatable[i])}` : [];
+    return `${name} ${Math.max(1, Math.round(100 * shareOf(state, i)))}%`;
   });
   return parts.map((part) => part.replaceAll(" ", "\u00a0")).join(" · ");
 }

@@ -7,7 +7,7 @@
 #include "report/render/format.h"
 #include "results/metrics/metric_info.h"
 
-enum { MOST_NAMED = 3 };
+enum { MOST_NAMED = 2 };
 
 static const char *name_of(const struct sweep_figures *figures, size_t point)
 {
@@ -91,10 +91,11 @@ static void describe_best(const struct sweep_figures *figures, const struct swee
     text_format(out, ".");
 }
 
-/* The front is best first, so the points that are named are those that the first goal makes tempting. */
-static void describe_hidden_wait(const struct sweep_figures *figures, const index_vec *front,
+/* The front is best first, so the points that are named are those that the first goal makes tempting.  Return
+ * whether any was. */
+static bool describe_hidden_wait(const struct sweep_figures *figures, const index_vec *front,
                                  const struct sweep_measure *wait, struct criterion criterion,
-                                 struct text *out)
+                                 const char *lead, struct text *out)
 {
     uint32_t best = best_point(figures, wait);
     size_t found = 0;
@@ -103,7 +104,7 @@ static void describe_hidden_wait(const struct sweep_figures *figures, const inde
             !is_worse(figures, wait, *point, best, criterion) || ++found > MOST_NAMED)
             continue;
         if (found == 1)
-            text_format(out, " The goals leave out the %s wait, which is %s with %s but",
+            text_format(out, "%s The %s wait is %s with %s, but", lead,
                         same(wait->metric, "wait.p50") ? "median" : "mean", mean_text(wait, best).text,
                         name_of(figures, best));
         text_format(out, "%s %s with %s", found > 1 ? " and" : "", mean_text(wait, *point).text,
@@ -113,6 +114,7 @@ static void describe_hidden_wait(const struct sweep_figures *figures, const inde
         text_format(out, "; it is also longer with %s more on the front",
                     count_text((double)(found - MOST_NAMED)).text);
     text_format(out, "%s", found ? "." : "");
+    return found;
 }
 
 void describe_sweep(const struct sweep_figures *figures, struct text *out)
@@ -126,8 +128,10 @@ void describe_sweep(const struct sweep_figures *figures, struct text *out)
     EACH (goal, figures->measures)
         if (goal->is_goal && front.len > 1)
             describe_best(figures, goal, criterion, out);
+    const char *lead = " Do not choose by the goals alone.";
     for (size_t i = figures->measures.len; i-- && !figures->measures.at[i].is_goal;)
-        describe_hidden_wait(figures, &front, &figures->measures.at[i], criterion, out);
+        if (describe_hidden_wait(figures, &front, &figures->measures.at[i], criterion, lead, out))
+            lead = "";
     if (sweep_highest(figures, "omissions") > 0)
         text_format(out, " podsim left out part of the question, so it cannot tell whether a real cluster "
                          "would rank them so.");

@@ -25,17 +25,25 @@ amounts slider_requests(const struct slider_run *run, uint32_t shape)
                                           : (amounts){ &one_pod, 1 };
 }
 
+/* A device that no pod requests is shown too, because it is idle. */
 static void find_resources(struct slider_run *run)
 {
-    bool *requested = NEW(bool, run->stored.catalog.resources.len);
+    bool *matters = NEW(bool, run->stored.catalog.resources.len);
     EACH (shape, run->stored.shapes)
         EACH (need, (*shape)->spec->requests->needs)
-            requested[need->resource] = true;
+            matters[need->resource] = true;
+    EACH (versions, run->nodes)
+        EACH (version, *versions)
+            for (size_t i = 0; version->spec && i < version->spec->allocatable.len; i++) {
+                struct amount offered = version->spec->allocatable.at[i];
+                matters[offered.resource] |=
+                    offered.value > 0 && is_extended_resource(&run->stored.catalog, offered.resource);
+            }
     for (uint32_t resource = 0; resource < run->stored.catalog.resources.len; resource++)
-        if (requested[resource] && resource != RESOURCE_PODS && run->resources.len + 1 < MOST_RESOURCES)
+        if (matters[resource] && resource != RESOURCE_PODS && run->resources.len + 1 < MOST_RESOURCES)
             vec_push(run->resources, resource);
     vec_push(run->resources, RESOURCE_PODS);
-    free(requested);
+    free(matters);
 }
 
 static void add_resize(struct slider_run *run, const struct stored_cluster_change *update)
@@ -53,7 +61,6 @@ void slider_run_load(struct slider_run *run)
     stored_cluster_load_objects(&run->stored, run->database, run->id);
     if (run->database->failed)
         return;
-    find_resources(run);
     vec_extend(run->nodes, catalog_count(&run->stored.catalog, KIND_NODE));
     EACH (stored, run->stored.changes) {
         const struct change *change = &stored->change;
@@ -65,6 +72,7 @@ void slider_run_load(struct slider_run *run)
         vec_push(*versions, (struct node_version){
                                 stored->time, change->type == CHANGE_PUT ? change->object->node : NULL });
     }
+    find_resources(run);
 }
 
 void slider_run_release(struct slider_run *run)
@@ -151,11 +159,11 @@ void add_nodes(struct slider_writer *writer)
         json_array_append_new(rows, json_pack("[ooii]", slider_text(writer, catalog_node_name(catalog, node)),
                                               versions_json(writer, &run->nodes.at[node]), 0, 0));
     sqlite3_stmt *query = slider_query(
-        run,
-        "SELECT name, substr(coalesce(' · ' || nullif(nullif(pool, ''), instance_type), '') || "
-        "coalesce(' · ' || nullif(instance_type, ''), '') || iif(capacity_type = 'spot', ' · spot', '') || "
-        "coalesce(' · ' || nullif(zone, ''), ''), 4), nullif(removed_for, 'trace') FROM nodes WHERE run_id = "
-        "?1");
+        run, "SELECT name, substr(iif(pool NOT IN ('', coalesce(instance_type, '')), ' · ' || pool, '') || "
+             "iif(instance_type <> '', ' · ' || instance_type, '') || "
+             "iif(capacity_type = 'spot' AND pool IS NOT 'spot', ' · spot', '') || iif(zone <> '', ' · ' || "
+             "zone, ''), 4), "
+             "nullif(removed_for, 'trace') FROM nodes WHERE run_id = ?1");
     while (database_step(run->database, query)) {
         json_t *row = json_array_get(rows, slider_node(run, column_text(query, 0)));
         json_array_set_new(row, NODE_ABOUT, slider_text(writer, column_text(query, 1)));

@@ -37,7 +37,7 @@ struct slider_run {
     usec end;
     size_t pods;
     struct stored_cluster stored;
-    index_vec resources;      /* those that pods request; the last is RESOURCE_PODS */
+    index_vec resources;      /* those that are shown; the last is RESOURCE_PODS */
     VEC(node_versions) nodes; /* by the catalog's id, in order of time */
     VEC(pod_resizes) resizes; /* each in order of time */
     struct map resizes_of;    /* a pod's id to its index in `resizes` */
