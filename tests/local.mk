@@ -154,6 +154,7 @@ command_tests = \
 	%D%/cli/operators.test \
 	%D%/cli/outages.test \
 	%D%/cli/page.test \
+	%D%/cli/slider.test \
 	%D%/cli/partial_logs.test \
 	%D%/cli/plugin.test \
 	%D%/cli/pod_autoscalers.test \
@@ -205,6 +206,7 @@ TESTS = $(c_tests) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST += $(command_tests) tests/support/lib.sh tests/support/capacity_lib.sh tests/support/browser.sh \
+	tests/support/layout_faults.js \
 	tests/support/snapshot_lib.sh tests/support/workloads_lib.sh tests/support/make_bundles.py tests/prometheus \
 	tests/cases tests/recorder tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
 

@@ -18,10 +18,10 @@ browser_start() {
     exec {requests}>to-browser {replies}<from-browser
     target=$(devtools Target.createTarget '{"url": "about:blank"}' | jq '{targetId, flatten: true}')
     session=$(devtools Target.attachToTarget "$target" | jq -r .sessionId)
-    for domain in Page Runtime Log Network; do devtools $domain.enable >/dev/null; done
-    devtools Emulation.setFocusEmulationEnabled '{"enabled": true}' >/dev/null
-    devtools Network.emulateNetworkConditions \
-        '{"offline": true, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}' >/dev/null
+    for domain in Page Runtime Log Network; do request $domain.enable; done
+    request Emulation.setFocusEmulationEnabled '{"enabled": true}'
+    request Network.emulateNetworkConditions \
+        '{"offline": true, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}'
 }
 
 browser_stop() {
@@ -30,40 +30,51 @@ browser_stop() {
     wait "$browser"
 }
 
-# devtools METHOD [PARAMETERS]: print the result.  One request is out at a time, so all can have one id.
-devtools() {
-    local message
+# request METHOD [PARAMETERS]: leave the answer in $message.  One request is out at a time, so all can have one id.
+request() {
     printf '{"id": 1, "method": "%s", "params": %s%s}\0' "$1" "${2:-"{}"}" "${session:+, \"sessionId\": \"$session\"}" \
         >&"$requests"
     while read -r -t 120 -d '' -u "$replies" message; do
-        if [[ $message == '{"id":'* || $message == '{"error":'* ]]; then
-            jq '.result // error(.error.message)' <<<"$message"
-            return
-        fi
-        echo "$message" >>events.json
+        case $message in
+        '{"id":1,"result"'*) return ;;
+        '{"id":'* | '{"error":'*) break ;;
+        *) echo "$message" >>events.json ;;
+        esac
     done
-    echo "Chromium did not answer $1: $(tail -n 3 browser.log)" >&2
+    echo "Chromium did not carry out $1: $message $(tail -n 3 browser.log)" >&2
     return 1
+}
+
+# devtools METHOD [PARAMETERS]: print the result.
+devtools() {
+    request "$@" && jq .result <<<"$message"
+}
+
+# json_string TEXT: starting jq for this would take a third of a test's time.
+json_string() {
+    local text=${1//\\/\\\\}
+    text=${text//\"/\\\"}
+    echo "\"${text//$'\n'/\\n}\""
 }
 
 # evaluate JAVASCRIPT: print its value, or what it threw.
 evaluate() {
-    devtools Runtime.evaluate "$(jq -n --arg code "$1" '{expression: $code, returnByValue: true, awaitPromise: true}')" |
-        jq -r '.exceptionDetails.exception.description // .result.value'
+    request Runtime.evaluate "{\"expression\": $(json_string "$1"), \"returnByValue\": true, \"awaitPromise\": true}" &&
+        jq -r '.result | .exceptionDetails.exception.description // .result.value' <<<"$message"
 }
 
 # screen WIDTH HEIGHT light|dark [print]
 screen() {
-    devtools Emulation.setDeviceMetricsOverride \
-        "{\"width\": $1, \"height\": $2, \"deviceScaleFactor\": 1, \"mobile\": false}" >/dev/null
-    devtools Emulation.setEmulatedMedia \
-        "{\"media\": \"${4:-screen}\", \"features\": [{\"name\": \"prefers-color-scheme\", \"value\": \"$3\"}]}" >/dev/null
+    request Emulation.setDeviceMetricsOverride \
+        "{\"width\": $1, \"height\": $2, \"deviceScaleFactor\": 1, \"mobile\": false}"
+    request Emulation.setEmulatedMedia \
+        "{\"media\": \"${4:-screen}\", \"features\": [{\"name\": \"prefers-color-scheme\", \"value\": \"$3\"}]}"
 }
 
 # visit FILE
 visit() {
     : >events.json
-    devtools Page.navigate "$(jq -n --arg path "$(realpath "$1")" '{url: "file://\($path)"}')" >/dev/null
+    request Page.navigate "$(jq -n --arg path "$(realpath "$1")" '{url: "file://\($path)"}')"
     evaluate 'new Promise((done) => document.readyState == "complete" ? done() : addEventListener("load", done))' >/dev/null
 }
 
@@ -76,7 +87,7 @@ point_at() {
         const box = target.getBoundingClientRect();
         return { type: 'mouseMoved', x: box.left + $2 * box.width, y: box.top + $3 * box.height };
     })()")
-    devtools Input.dispatchMouseEvent "$place" >/dev/null
+    request Input.dispatchMouseEvent "$place"
 }
 
 # click SELECTOR [ACROSS DOWN]: a real click of the mouse, by default in the element's middle.
@@ -84,7 +95,7 @@ click() {
     local type
     point_at "$1" "${2:-0.5}" "${3:-0.5}"
     for type in mousePressed mouseReleased; do
-        devtools Input.dispatchMouseEvent "${place/mouseMoved\"/$type\", \"button\": \"left\", \"clickCount\": 1}" >/dev/null
+        request Input.dispatchMouseEvent "${place/mouseMoved\"/$type\", \"button\": \"left\", \"clickCount\": 1}"
     done
 }
 
@@ -95,15 +106,20 @@ press() {
     for key; do
         text=
         [ "$key" != Enter ] || text='\r'
-        devtools Input.dispatchKeyEvent \
-            "{\"type\": \"keyDown\", \"key\": \"$key\", \"windowsVirtualKeyCode\": ${codes[$key]}, \"text\": \"$text\"}" >/dev/null
+        request Input.dispatchKeyEvent \
+            "{\"type\": \"keyDown\", \"key\": \"$key\", \"windowsVirtualKeyCode\": ${codes[$key]}, \"text\": \"$text\"}"
     done
+}
+
+# focus SELECTOR
+focus() {
+    evaluate "document.querySelector('$1').focus()" >/dev/null
 }
 
 # type_in SELECTOR TEXT: replace a field's text.
 type_in() {
     evaluate "((field) => (field.focus(), field.select()))(document.querySelector('$1'))" >/dev/null
-    devtools Input.insertText "$(jq -n --arg text "$2" '{$text}')" >/dev/null
+    request Input.insertText "{\"text\": $(json_string "$2")}"
 }
 
 # text_of SELECTOR: the texts of the elements, joined by bars.

@@ -54,5 +54,6 @@ addEventListener("focusin", ({ target }) => {
 addEventListener("focusout", () => redrawTip && hideTip());
 addEventListener("keydown", (event) => event.key == "Escape" && hideTip());
 addEventListener("scroll", () => (redrawTip ?? hideTip)());
+addEventListener("resize", hideTip);
 hideTip();
 document.body.append(cursor, tip);

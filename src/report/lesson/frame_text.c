@@ -136,21 +136,24 @@ static void drop_idle_scorers(struct node_diagnosis *node_diagnosis)
     }
 }
 
-static bool print_nodes(FILE *out, struct narration *narration, const struct node_diagnosis_request *request)
+static void print_nodes(FILE *out, struct table *nodes, struct narration *narration,
+                        const struct node_diagnosis_request *request)
 {
     struct node_diagnosis node_diagnosis;
     bool is_binding = *request->winner;
-    bool has_scores = false;
     if (diagnose_nodes(&narration->stored_cluster, request, &node_diagnosis) &&
         (is_binding || !node_diagnosis.passing)) {
         if (*request->detail)
             print_labelled(out, "", "%s", text_string(&node_diagnosis.amounts));
         drop_idle_scorers(&node_diagnosis);
-        has_scores = print_node_diagnosis(&(struct explanation){ .out = out, .all_nodes = true },
-                                          &node_diagnosis, is_binding ? request->winner : NULL);
+        const char *chosen = is_binding ? request->winner : NULL;
+        if (nodes)
+            tabulate_node_diagnosis(out, nodes, &node_diagnosis, chosen);
+        else
+            print_node_diagnosis(&(struct explanation){ .out = out, .all_nodes = true }, &node_diagnosis,
+                                 chosen);
     }
     node_diagnosis_release(&node_diagnosis);
-    return has_scores;
 }
 
 static void add_wait(struct text *line, usec duration, struct reason reason)
@@ -173,7 +176,7 @@ static void print_devices(FILE *out, struct lesson_run *lesson_run, uint32_t pod
     text_release(&devices);
 }
 
-static bool print_binding(FILE *out, struct narration *narration, uint32_t id)
+static void print_binding(FILE *out, struct table *nodes, struct narration *narration, uint32_t id)
 {
     const struct run *run = narration->frames.run;
     const struct catalog *catalog = run->catalog;
@@ -187,16 +190,16 @@ static bool print_binding(FILE *out, struct narration *narration, uint32_t id)
     text_release(&waits);
     print_devices(out, narration->lesson_run, id);
     if (pod->choice.decided == NEVER)
-        return false;
+        return;
     if (pod->scheduled - pod->choice.decided >= FRAME_RESOLUTION)
         print_labelled(out, "Chosen", "the node was chosen at %s, but the pod is bound only now",
                        frame_instant_text(&narration->frames, pod->choice.decided).text);
     const char *runner_up =
         pod->choice.runner_up == NONE ? "" : catalog_node_name(catalog, pod->choice.runner_up);
-    return print_nodes(out, narration,
-                       &(struct node_diagnosis_request){ id, pod->choice.decided, pod->choice.scan_start,
-                                                         catalog_node_name(catalog, pod->node), runner_up, "",
-                                                         NULL });
+    print_nodes(out, nodes, narration,
+                &(struct node_diagnosis_request){ id, pod->choice.decided, pod->choice.scan_start,
+                                                  catalog_node_name(catalog, pod->node), runner_up, "",
+                                                  NULL });
 }
 
 static bool shows_on_nodes(enum cause cause)
@@ -205,7 +208,8 @@ static bool shows_on_nodes(enum cause cause)
            cause == CAUSE_VICTIMS || cause == CAUSE_OVERSIZED;
 }
 
-static bool print_wait(FILE *out, struct narration *narration, const struct frame_event *wait)
+static void print_wait(FILE *out, struct table *nodes, struct narration *narration,
+                       const struct frame_event *wait)
 {
     enum cause cause = wait->reason.cause;
     const char *detail = wait->reason.detail ? wait->reason.detail : "";
@@ -214,10 +218,10 @@ static bool print_wait(FILE *out, struct narration *narration, const struct fram
     size_t length = has_message ? wait->gang_wait->cause_length : strlen(words);
     print_labelled(out, "Because of", "%s%s%s%s%s%.*s", cause_name(cause), *detail ? " (" : "", detail,
                    *detail ? ")" : "", length ? ": " : "", (int)length, words);
-    return wait->kind == FRAME_POD_WAITS && shows_on_nodes(cause) &&
-           print_nodes(out, narration,
-                       &(struct node_diagnosis_request){ wait->subject, wait->time, 0, "", "", detail,
-                                                         cause_name(cause) });
+    if (wait->kind == FRAME_POD_WAITS && shows_on_nodes(cause))
+        print_nodes(out, nodes, narration,
+                    &(struct node_diagnosis_request){ wait->subject, wait->time, 0, "", "", detail,
+                                                      cause_name(cause) });
 }
 
 static void print_eviction(FILE *out, const struct run *run, const struct run_pod *pod)
@@ -240,13 +244,13 @@ static void print_launches(FILE *out, const struct run *run, frame step)
                                launch->why ? launch->why : "");
 }
 
-bool print_frame_reasons(FILE *out, struct narration *narration, frame step)
+void print_frame_reasons(FILE *out, struct table *nodes, struct narration *narration, frame step)
 {
     const struct run *run = narration->frames.run;
     if (step.at->kind == FRAME_POD_BOUND)
-        return print_binding(out, narration, step.at->subject);
+        print_binding(out, nodes, narration, step.at->subject);
     if (is_wait_event(step.at->kind))
-        return print_wait(out, narration, step.at);
+        print_wait(out, nodes, narration, step.at);
     if (step.at->kind == FRAME_POD_EVICTED)
         print_eviction(out, run, &run->pods.at[step.at->subject]);
     if (step.at->kind == FRAME_EVICTION_REFUSED)
@@ -260,7 +264,6 @@ bool print_frame_reasons(FILE *out, struct narration *narration, frame step)
         print_labelled(out, i ? "" : "Now", "%s", text_string(&node));
         text_release(&node);
     }
-    return false;
 }
 
 void pod_result_text(const struct frames *frames, uint32_t id, struct text *out)

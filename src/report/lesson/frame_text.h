@@ -7,6 +7,7 @@
 #include "analysis/explain/stored_cluster.h"
 #include "analysis/lesson/frames.h"
 #include "analysis/lesson/lesson.h"
+#include "report/render/document.h"
 #include "report/render/format.h"
 
 /* A run, with what is needed to describe its steps.  It must not move once it is open. */
@@ -40,9 +41,9 @@ struct phrase frame_instant_text(const struct frames *frames, usec time);
 /* One sentence, without its time or a full stop. */
 void frame_headline(const struct frames *frames, frame step, struct text *out);
 
-/* Labelled lines, and each node's scores or refusal; nothing for a step that is not a decision.  Return
- * whether a table of scores was printed, since its lines must not be wrapped. */
-bool print_frame_reasons(FILE *out, struct narration *narration, frame step);
+/* Labelled lines, and each node's scores or refusal; nothing for a step that is not a decision.  The nodes go
+ * into the empty table `nodes`, or are printed if it is NULL. */
+void print_frame_reasons(FILE *out, struct table *nodes, struct narration *narration, frame step);
 
 /* What became of a pod: "node-1 after 40 s". */
 void pod_result_text(const struct frames *frames, uint32_t pod, struct text *out);

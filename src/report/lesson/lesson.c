@@ -103,7 +103,7 @@ void print_lesson_frame(const struct lesson_view *view, size_t index, struct nod
     node_diagram_advance(node_diagram, frames, step);
     if (!is_wait_event(step.at->kind))
         print_node_diagram(view->terminal, frames, node_diagram);
-    print_frame_reasons(out, view->narration, step);
+    print_frame_reasons(out, NULL, view->narration, step);
 }
 
 /* The step after which the most pods wait.  Ties go to the fullest cluster, and then to the earliest step.
@@ -172,7 +172,7 @@ static json_t *step_json(struct narration *narration, frame step)
     struct text headline = { 0 };
     struct capture reasons;
     frame_headline(&narration->frames, step, &headline);
-    print_frame_reasons(capture_open(&reasons), narration, step);
+    print_frame_reasons(capture_open(&reasons), NULL, narration, step);
     char *why = capture_close(&reasons);
     json_t *tree = json_pack("{sf so so}", "time_s", seconds(step.at->time), "what",
                              json_text(text_string(&headline)), "why", json_text(why));

@@ -68,13 +68,15 @@ static void put_node_diagram(FILE *out, const struct frames *frames, const struc
     text_release(&load);
 }
 
-static void put_steps(FILE *out, struct narration *narration)
+static void write_steps(struct document *document, struct narration *narration)
 {
+    FILE *out = document_content(document);
     const struct frames *frames = &narration->frames;
     struct node_diagram node_diagram = node_diagram_make(frames);
     struct text headline = { 0 };
     EACH (step, frames->list) {
         struct capture reasons;
+        struct table nodes = { 0 };
         node_diagram_advance(&node_diagram, frames, *step);
         text_reset(&headline);
         frame_headline(frames, *step, &headline);
@@ -83,11 +85,9 @@ static void put_steps(FILE *out, struct narration *narration)
                 frame_instant_text(frames, step->at->time).text);
         put_between(out, "", text_string(&headline), ".</h3>\n");
         put_node_diagram(out, frames, &node_diagram, *step);
-        bool has_scores = print_frame_reasons(capture_open(&reasons), narration, *step);
-        char *why = capture_close(&reasons);
-        if (*why) /* A table of scores cannot be wrapped on a phone, as sentences can. */
-            put_between(out, has_scores ? "<pre class=\"columns\">" : "<pre>", why, "</pre>");
-        free(why);
+        print_frame_reasons(capture_open(&reasons), &nodes, narration, *step);
+        document_labelled(document, &reasons);
+        document_table(document, NULL, &nodes, TABLE_SHOWN);
         fputs("</article>\n", out);
     }
     text_release(&headline);
@@ -208,7 +208,7 @@ void write_lesson_page(FILE *out, const struct lesson_view *view)
     text_release(&subtitle);
     write_opening(&document, view);
     document_section(&document, "steps", "Step by step", NULL);
-    put_steps(document_content(&document), view->narration);
+    write_steps(&document, view->narration);
     put_timeline(out, &view->narration->frames);
     write_conclusions(&document, view);
     document_close(&document, "reports/page/lesson/");

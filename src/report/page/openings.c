@@ -2,39 +2,10 @@
  *
  * The lines are the terminal's own, printed into memory and read back, so that the two cannot disagree. */
 #include "report/page/sections.h"
-#include "report/render/escape.h"
 #include "report/render/format.h"
 #include "report/render/opening.h"
 #include "report/text/disruptions.h"
 #include "report/text/summary.h"
-
-static void write_line(void *context, const char *label, const char *text)
-{
-    struct document *document = context;
-    if (document->markup == MARKUP_MARKDOWN) {
-        document_paragraph(document, COLOUR_NONE, *label ? label : NULL, "%s", text);
-        return;
-    }
-    if (*label) {
-        fputs("<dt>", document->out);
-        put_html(document->out, label);
-        fputs("</dt>", document->out);
-    }
-    fputs("<dd>", document->out);
-    put_html(document->out, text);
-    fputs("</dd>\n", document->out);
-}
-
-void write_labelled(struct report *report, struct capture *lines)
-{
-    char *printed = capture_close(lines);
-    bool is_list = *printed && report->document.markup == MARKUP_HTML;
-    if (is_list)
-        fputs("<dl class=\"findings\">\n", document_content(&report->document));
-    visit_labelled(printed, write_line, &report->document);
-    fputs(is_list ? "</dl>\n" : "", report->document.out);
-    free(printed);
-}
 
 struct loops {
     struct document *document;
@@ -74,7 +45,7 @@ void write_openings(struct report *report)
                            "%s", text_string(&opening));
         write_loops(report, run);
         print_findings(capture_open(&findings), report->database, run->id);
-        write_labelled(report, &findings);
+        document_labelled(&report->document, &findings);
         text_release(&opening);
     }
 }

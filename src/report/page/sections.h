@@ -5,7 +5,6 @@
 #ifndef REPORT_PAGE_SECTIONS_H
 #define REPORT_PAGE_SECTIONS_H
 
-#include "report/render/capture.h"
 #include "report/render/document.h"
 #include "report/render/subject.h"
 #include "report/render/svg_chart.h"
@@ -43,8 +42,6 @@ void write_drains(struct report *report);
 /* openings.c */
 void write_openings(struct report *report);
 void write_loops(struct report *report, const struct shown_run *run);
-/* Close a capture of the terminal's labelled lines, and write them. */
-void write_labelled(struct report *report, struct capture *lines);
 
 /* sweep_section.c */
 void write_sweep_conclusion(struct report *report);

@@ -132,8 +132,10 @@ void draw_sweep_settings(struct report *report)
     if (!report->sweep.measures.len)
         return;
     setting_list settings = read_settings(&report->sweep);
+    /* With one other setting, its charts have a line for each policy, and so show everything. */
     EACH (setting, settings)
-        draw_setting(report, &settings, setting);
+        if (settings.len != 2 || !same(setting->key, "policy") || setting->values.len > MOST_RUNS_DRAWN)
+            draw_setting(report, &settings, setting);
     EACH (setting, settings) {
         free(setting->key);
         vec_release(setting->values);

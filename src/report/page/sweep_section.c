@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "report/page/sections.h"
-#include "report/render/capture.h"
 #include "report/render/escape.h"
 #include "report/render/format.h"
 #include "report/sweep/conclusion.h"
@@ -141,7 +140,7 @@ void write_sweep_conclusion(struct report *report)
         struct capture caveats;
         document_paragraph(&report->document, COLOUR_FIRST_RUN, NULL, "%s", conclusion.at);
         print_sweep_caveats(capture_open(&caveats), sweep);
-        write_labelled(report, &caveats);
+        document_labelled(&report->document, &caveats);
     } else {
         int64_t done = database_number(
             report->database, "SELECT count(*) FROM sweep_runs WHERE sweep_id = ?1", sweep->sweep_id);

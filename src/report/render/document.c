@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "report/render/escape.h"
+#include "report/render/format.h"
 
 enum { WRAPPED_CHARACTERS = 16, PHONE_CHARACTERS = 46, PAPER_CHARACTERS = 125 };
 
@@ -106,6 +107,28 @@ void document_paragraph(struct document *document, enum colour colour, const cha
         enclose(document, "", text_string(&text), "\n");
     }
     text_release(&text);
+}
+
+static void put_labelled(void *document, const char *label, const char *text)
+{
+    if (!is_html(document)) {
+        document_paragraph(document, COLOUR_NONE, *label ? label : NULL, "%s", text);
+        return;
+    }
+    if (*label)
+        enclose(document, "<dt>", label, "</dt>");
+    enclose(document, "<dd>", text, "</dd>\n");
+}
+
+void document_labelled(struct document *document, struct capture *lines)
+{
+    char *printed = capture_close(lines);
+    bool is_list = *printed && is_html(document);
+    if (is_list)
+        fputs("<dl class=\"findings\">\n", document_content(document));
+    visit_labelled(printed, put_labelled, document);
+    fputs(is_list ? "</dl>\n" : "", document->out);
+    free(printed);
 }
 
 void document_command(struct document *document, const char *command)

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "base/vec.h"
+#include "report/render/capture.h"
 
 enum markup { MARKUP_HTML, MARKUP_MARKDOWN };
 
@@ -54,6 +55,9 @@ FILE *document_content(struct document *document);
 PRINTF_LIKE(4)
 void document_paragraph(struct document *document, enum colour colour, const char *label, const char *format,
                         ...);
+
+/* Close a capture of what print_labelled printed, and write its labels and texts. */
+void document_labelled(struct document *document, struct capture *lines);
 
 void document_command(struct document *document, const char *command);
 

@@ -93,17 +93,6 @@ void put_label(FILE *out, const char *text)
     free(clean);
 }
 
-json_t *json_text(const char *text)
-{
-    json_t *string = json_string(text);
-    if (string)
-        return string;
-    char *clean = cleaned(text, "\t\n");
-    string = json_string(clean);
-    free(clean);
-    return string;
-}
-
 json_t *json_shown_text(const char *text)
 {
     char *clean = cleaned(text, "");
@@ -121,6 +110,17 @@ void put_script_json(FILE *out, const char *json)
         else
             fputc(*at, out);
     }
+}
+
+json_t *json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string)
+        return string;
+    char *clean = cleaned(text, "\t\n");
+    string = json_string(clean);
+    free(clean);
+    return string;
 }
 
 void add_shell_word(struct text *line, const char *word)

@@ -24,17 +24,17 @@ void put_markdown_code(FILE *out, const char *text);
  * numbers some other way. */
 void put_csv(FILE *out, const char *text);
 
+/* A new JSON string that a page's script will show, and that therefore keeps no control character. */
+json_t *json_shown_text(const char *text);
+
+/* Valid JSON, as the content of a script element. */
+void put_script_json(FILE *out, const char *json);
+
 /* What goes between the quotes of a Prometheus label's value. */
 void put_label(FILE *out, const char *text);
 
 /* A new JSON string; never NULL. */
 json_t *json_text(const char *text);
-
-/* The same for text that a page's script will show, so it keeps no control character. */
-json_t *json_shown_text(const char *text);
-
-/* Valid JSON, as the content of a script element. */
-void put_script_json(FILE *out, const char *json);
 
 /* Append a space and one word of a shell's command, quoted if need be, and otherwise byte for byte. */
 void add_shell_word(struct text *line, const char *word);

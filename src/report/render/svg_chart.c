@@ -252,12 +252,20 @@ static void draw_bars(FILE *out, const struct chart *chart, const struct series 
     fputs("\"/>", out);
 }
 
+/* Series with intervals stand a little apart in a column, so that no interval hides another. */
+static double point_x(const struct chart *chart, const struct series *series, size_t column)
+{
+    double from_middle = (double)(series - chart->series.at) - (double)(chart->series.len - 1) / 2;
+    double apart = series->margins ? fmin(0.015, 0.5 / (double)(chart->columns * chart->series.len)) : 0;
+    return CANVAS * (column_place(chart, column) + from_middle * apart);
+}
+
 static void draw_line(FILE *out, const struct chart *chart, const struct series *series, double top)
 {
     struct text points = { 0 };
     for (size_t column = 0; column < chart->columns; column++)
         if (!isnan(series->values[column]))
-            text_format(&points, " %.1f %.0f", CANVAS * column_place(chart, column),
+            text_format(&points, " %.1f %.0f", point_x(chart, series, column),
                         CANVAS * (1 - series->values[column] / top));
     if (points.len && chart->style == CHART_AREAS)
         fprintf(out, "<path class=\"area\" d=\"M0 %d%sV%dz\"/>", CANVAS, points.at, CANVAS);
@@ -271,7 +279,7 @@ static void draw_intervals(FILE *out, const struct chart *chart, const struct se
 {
     for (size_t column = 0; column < chart->columns; column++) {
         double value = series->values[column];
-        double x = CANVAS * column_place(chart, column);
+        double x = point_x(chart, series, column);
         if (isnan(value))
             continue;
         fprintf(out,

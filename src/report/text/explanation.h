@@ -7,6 +7,7 @@
 #include "analysis/explain/explained.h"
 #include "analysis/explain/node_diagnosis.h"
 #include "analysis/explain/time_span.h"
+#include "report/render/document.h"
 #include "report/render/format.h"
 
 struct explanation {
@@ -34,9 +35,13 @@ json_t *explained_run_json(const struct explanation *explanation);
 /* One pod, from its creation to its end.  `with_gang` adds why its gang waited. */
 void print_pod_history(const struct explanation *explanation, int64_t pod_id, bool with_gang);
 
-/* `chosen` is the node that the pod went to, or NULL.  Return whether a table of scores was printed. */
-bool print_node_diagnosis(const struct explanation *explanation, const struct node_diagnosis *node_diagnosis,
+/* `chosen` is the node that the pod went to, or NULL. */
+void print_node_diagnosis(const struct explanation *explanation, const struct node_diagnosis *node_diagnosis,
                           const char *chosen);
+
+/* The same for a page: print only what decided, and add every node to an empty table. */
+void tabulate_node_diagnosis(FILE *out, struct table *table, const struct node_diagnosis *node_diagnosis,
+                             const char *chosen);
 
 /* Return false, and print nothing, if the run has no node of that name. */
 bool print_node_history(const struct explanation *explanation, const char *name);

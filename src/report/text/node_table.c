@@ -3,6 +3,8 @@
 
 enum { MOST_SCORED = 8, MOST_REFUSED = 20 };
 
+#define NOT_SAMPLED "passes the filters, but was not among the nodes sampled"
+
 static const struct node_finding *find(const struct node_diagnosis *node_diagnosis, const char *node)
 {
     EACH (finding, node_diagnosis->nodes)
@@ -83,7 +85,7 @@ static void print_scores(FILE *out, const struct node_diagnosis *node_diagnosis,
     for (size_t plugin = 0; plugin < node_diagnosis->scorers.len; plugin++)
         fprintf(out, "  %*.*f", (int)strlen(without_prefix(node_diagnosis->scorers.at[plugin])),
                 decimals(finding->scores[plugin]), finding->scores[plugin]);
-    fprintf(out, "%s\n", mark);
+    fprintf(out, "%s%s\n", *mark ? "  " : "", mark);
 }
 
 static void print_rejection(FILE *out, const struct node_finding *finding)
@@ -95,7 +97,15 @@ static void print_rejection(FILE *out, const struct node_finding *finding)
     text_release(&line);
 }
 
-bool print_node_diagnosis(const struct explanation *explanation, const struct node_diagnosis *node_diagnosis,
+/* "winner", "runner-up" or "" */
+static const char *rank_of(const struct node_diagnosis *node_diagnosis, const struct node_finding *finding,
+                           const struct node_finding *winner)
+{
+    bool second = winner == node_diagnosis->nodes.at && finding == winner + 1;
+    return finding == winner ? "winner" : second ? "runner-up" : "";
+}
+
+void print_node_diagnosis(const struct explanation *explanation, const struct node_diagnosis *node_diagnosis,
                           const char *chosen)
 {
     FILE *out = explanation->out;
@@ -119,18 +129,42 @@ bool print_node_diagnosis(const struct explanation *explanation, const struct no
             *count >= (finding->plugin ? MOST_REFUSED : MOST_SCORED))
             continue;
         ++*count;
-        bool second = winner == node_diagnosis->nodes.at && finding == winner + 1;
         print_column(out, finding->node, width);
         if (finding->plugin)
             print_rejection(out, finding);
         else if (finding->scored)
-            print_scores(out, node_diagnosis, finding,
-                         finding == winner ? "  winner" : (second ? "  runner-up" : ""));
+            print_scores(out, node_diagnosis, finding, rank_of(node_diagnosis, finding, winner));
         else
-            fputs("  passes the filters, but was not among the nodes sampled\n", out);
+            fputs("  " NOT_SAMPLED "\n", out);
     }
     if (shown[0] + shown[1] < node_diagnosis->nodes.len)
         fprintf(out, "  and %s more, which --all-nodes lists\n",
                 count_text((double)(node_diagnosis->nodes.len - shown[0] - shown[1])).text);
-    return has_scores;
+}
+
+void tabulate_node_diagnosis(FILE *out, struct table *table, const struct node_diagnosis *node_diagnosis,
+                             const char *chosen)
+{
+    const struct node_finding *winner = chosen ? find(node_diagnosis, chosen) : NULL;
+    bool has_scores = node_diagnosis->nodes.len && node_diagnosis->nodes.at[0].scored;
+    if (winner)
+        print_deciding_plugin(out, node_diagnosis, winner);
+    table_heading(table, "Node", false);
+    table_heading(table, "Result", false);
+    for (size_t i = 0; has_scores && i <= node_diagnosis->scorers.len; i++)
+        table_heading(table, i ? without_prefix(node_diagnosis->scorers.at[i - 1]) : "Total", true);
+    EACH (finding, node_diagnosis->nodes) {
+        table_add(table, "%s", finding->node);
+        if (finding->plugin)
+            table_add(table, "%s: %s", finding->plugin, text_string(&finding->reasons));
+        else
+            table_add(table, "%s", finding->scored ? rank_of(node_diagnosis, finding, winner) : NOT_SAMPLED)
+                ->tone = finding == winner ? TONE_GOOD : TONE_PLAIN;
+        for (size_t i = 0; has_scores && finding->scored && i <= node_diagnosis->scorers.len; i++) {
+            double score = i ? finding->scores[i - 1] : finding->total;
+            table_add(table, "%.*f", decimals(score), score);
+        }
+        while (table->cells.len % table->columns)
+            table_add(table, "%s", "");
+    }
 }

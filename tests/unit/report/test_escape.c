@@ -19,6 +19,34 @@ static void put_json(FILE *out, const char *text)
     json_decref(string);
 }
 
+static void put_in_script(FILE *out, const char *text)
+{
+    json_t *string = json_shown_text(text);
+    char *json = json_dumps(string, JSON_ENCODE_ANY);
+    put_script_json(out, json);
+    free(json);
+    json_decref(string);
+}
+
+static void put_entry(void *out, const char *label, const char *text)
+{
+    fprintf(out, "[%s|%s]", label, text);
+}
+
+/* The text as a labelled line and as one with no label, printed for a terminal and read back. */
+static void put_read_back(FILE *out, const char *text)
+{
+    struct capture capture;
+    print_labelled(capture_open(&capture), "Not removed", "%s", text);
+    print_labelled(capture.stream, "", "%s", text);
+    char *printed = capture_close(&capture);
+    visit_labelled(printed, put_entry, out);
+    free(printed);
+}
+
+#define WORDS "twelve words that make a line longer than a terminal may show"
+#define LONG_TEXT WORDS ", " WORDS ", " WORDS ", and 34.6 s"
+
 /* clang-format off */
 static const struct escaping {
     const char *name;
@@ -47,6 +75,13 @@ static const struct escaping {
     { "CSV: empty",                put_csv,      "",              "\"\"" },
     { "label",                     put_label,    "a\"}\\\n",      "a\\\"}\\\\\\n" },
     { "JSON: bad UTF-8",           put_json,     "a\xff",         "\"a?\"" },
+    { "script: its end",           put_in_script, "</script><!--", "\"\\u003c/script>\\u003c!--\"" },
+    { "script: a backslash first", put_in_script, "\\<",          "\"\\\\\\u003c\"" },
+    { "script: controls",          put_in_script, "a\n\xe2\x80\xae\xff", "\"a???\"" },
+    { "read back: short",          put_read_back, "a b",          "[Not removed|a b][|a b]" },
+    { "read back: wrapped",        put_read_back, LONG_TEXT,      "[Not removed|" LONG_TEXT "][|" LONG_TEXT "]" },
+    { "read back: a line break",   put_read_back, "a\nWarnings",  "[Not removed|a?Warnings][|a?Warnings]" },
+    { "read back: nothing",        put_read_back, "",             "" },
     { "shell: plain",              put_shell_word, "a/b.yaml,c=1", "a/b.yaml,c=1" },
     { "shell: quoted",             put_shell_word, "it's $x",     "'it'\\''s $x'" },
     { "shell: empty",              put_shell_word, "",            "''" },
