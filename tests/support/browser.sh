@@ -68,7 +68,7 @@ screen() {
     request Emulation.setDeviceMetricsOverride \
         "{\"width\": $1, \"height\": $2, \"deviceScaleFactor\": 1, \"mobile\": false}"
     request Emulation.setEmulatedMedia \
-        "{\"media\": \"${4:-screen}\", \"features\": [{\"name\": \"prefers-color-scheme\", \"value\": \"$3\"}]}"
+        "{\"media\": \"${4:-}\", \"features\": [{\"name\": \"prefers-color-scheme\", \"value\": \"$3\"}]}"
 }
 
 # visit FILE

@@ -24,6 +24,7 @@ class Clock {
     Object.assign(this.range, run.instants ? { max: run.instants.length - 1, step: 1 } : { max: run.end, step: "any" });
     const lengths = run.queueLengths(BACKDROP_SAMPLES);
     const peak = lengths.reduce((best, each) => (each.count > best.count ? each : best));
+    this.view.stage.classList.toggle("has-queue", peak.count > 0);
     const percent = (part, whole) => `${((100 * part) / (whole || 1)).toFixed(2)}%`;
     const area = element("div", "lengths");
     const outline = lengths.map(({ time, count }) => `${percent(time, run.end)} ${percent(peak.count - count, peak.count)}`);

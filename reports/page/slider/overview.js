@@ -39,7 +39,7 @@ class Overview {
 
     const pen = this.canvas.getContext("2d");
     const style = getComputedStyle(this.canvas);
-    const inner = side - Math.max(1, Math.round(side / 8));
+    const inner = side < 5 ? side : side - Math.round(side / 8); // gaps would make small squares look pale
     const fill = (colour, chosen, alphaOf, top = 0, height = inner) => {
       pen.fillStyle = style.getPropertyValue(colour);
       for (const place of chosen) {

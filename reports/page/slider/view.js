@@ -28,7 +28,7 @@ function totalsText({ places, queue, holds, leftOutOfQueue }) {
     `${countText(nodes.reduce((sum, state) => sum + state.requested.at(-1), 0), "pod")} on nodes`,
     `${countText(queue.length + leftOutOfQueue)} in the queue`,
     ...(holds.length ? [`${countText(holds.length, "job")} held`] : []),
-  ].join(" · ");
+  ].map((part) => part.replaceAll(" ", "\u00a0")).join(" · ");
 }
 
 class View {

@@ -125,22 +125,22 @@ static void add_blocks(const struct slider_writer *writer, const json_t *rows)
 
 /* Each gives a pod's id, a time, a text, and the id of a pod that the text ends with. */
 static const char *const event_queries[] = {
-    "SELECT pod_id, time_s, 'Evicted: ' || cause || iif(by_pod_id IS NULL, '', ', by'), by_pod_id "
-    "FROM evictions WHERE run_id = ?1",
+    ("SELECT pod_id, time_s, 'Evicted: ' || cause || iif(by_pod_id IS NULL, '', ', by'), by_pod_id "
+     "FROM evictions WHERE run_id = ?1"),
     "SELECT by_pod_id, time_s, 'Preempted', pod_id FROM evictions WHERE run_id = ?1 AND by_pod_id NOT NULL",
-    "SELECT pod_id, time_s, 'Its eviction by ' || cause || ' was refused: ' || reason, NULL "
-    "FROM eviction_refusals WHERE run_id = ?1",
-    "SELECT pod_id, NULL, CASE goal WHEN 'add node' THEN 'The autoscaler added no node for it' "
-    "  WHEN 'remove node' THEN 'The autoscaler kept ' || node || ' for it' WHEN 'place' THEN 'Nodes were "
-    "ruled out' "
-    "  WHEN 'replace' THEN 'It is not replaced' WHEN 'evict' THEN actor || ' could not evict it' "
-    "  ELSE actor || ' will evict each replacement too' END "
-    "  || ', because ' || reason || coalesce(' (' || budget || ')', ''), NULL "
-    "FROM obstacles WHERE run_id = ?1 AND pod_id NOT NULL",
-    "SELECT pod_id, NULL, 'In the real cluster, the ' || source || ' said: ' || text, NULL FROM remarks "
-    "JOIN pods USING (run_id, namespace, name) JOIN runs USING (run_id) WHERE run_id = ?1 "
-    "AND EXISTS (SELECT 1 FROM remarks WHERE run_id = ?1) "
-    "AND (NOT recorded OR time_s BETWEEN created_s - 1 AND coalesce(ended_s, time_s))",
+    ("SELECT pod_id, time_s, 'Its eviction by ' || cause || ' was refused: ' || reason, NULL "
+     "FROM eviction_refusals WHERE run_id = ?1"),
+    ("SELECT pod_id, NULL, CASE goal WHEN 'add node' THEN 'The autoscaler added no node for it' "
+     "  WHEN 'remove node' THEN 'The autoscaler kept ' || node || ' for it' "
+     "  WHEN 'place' THEN 'Nodes were ruled out' WHEN 'replace' THEN 'It is not replaced' "
+     "  WHEN 'evict' THEN 'Its eviction by ' || actor || ' was refused' "
+     "  ELSE actor || ' will evict each replacement too' END "
+     "  || ', because ' || reason || coalesce(' (' || budget || ')', ''), NULL "
+     "FROM obstacles WHERE run_id = ?1 AND pod_id NOT NULL"),
+    ("SELECT pod_id, NULL, 'In the input, the real ' || source || ' said: ' || text, NULL FROM remarks "
+     "JOIN pods USING (run_id, namespace, name) JOIN runs USING (run_id) WHERE run_id = ?1 "
+     "AND EXISTS (SELECT 1 FROM remarks WHERE run_id = ?1) "
+     "AND (NOT recorded OR time_s BETWEEN created_s - 1 AND coalesce(ended_s, time_s))"),
 };
 
 static void add_events(const struct slider_writer *writer, const json_t *rows, const char *sql)
