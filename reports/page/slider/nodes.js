@@ -26,13 +26,15 @@ function podInBar(view, pod, share) {
 }
 
 // The pods that are not drawn singly are one grey block, so that the bar is as full as the node.
+// Nodes of unknown size share one scale, and have no ground that would say how much is free.
 function nodeBar(view, state) {
-  const whole = Math.max(state.allocatable?.[view.resource] ?? 0, state.requested[view.resource]) || Infinity;
+  const mostRequested = () => view.state.places.reduce((most, each) => Math.max(most, each?.requested[view.resource] ?? 0), 0);
+  const whole = Math.max(state.allocatable?.[view.resource] ?? mostRequested(), state.requested[view.resource]) || Infinity;
   const wanted = (pod) => pod == view.selected || view.search.found?.has(pod);
   const drawn = state.pods.length <= MOST_PODS_IN_BAR ? state.pods
     : [...state.pods].sort((a, b) => Boolean(wanted(b)) - Boolean(wanted(a))).slice(0, MOST_PODS_IN_BAR);
   const shares = drawn.map((pod) => requestsOf(pod, view.time)[view.resource] / whole);
-  const bar = element("div", "fill", ...drawn.map((pod, i) => podInBar(view, pod, shares[i])));
+  const bar = element("div", state.allocatable ? "fill" : "fill unsized", ...drawn.map((pod, i) => podInBar(view, pod, shares[i])));
   const others = state.requested.at(-1) - drawn.length;
   if (others > 0) {
     const share = Math.max(0, shares.reduce((rest, each) => rest - each, state.requested[view.resource] / whole));

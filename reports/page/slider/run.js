@@ -73,6 +73,8 @@ class Run {
       this.instants?.forEach((time, instant) => this.leftOutOf(node, instant).at(-1) && extend(node, time, time + 1));
     }
     for (const pod of this.pods) if (pod.node) extend(pod.node, pod.scheduled, pod.ended);
+    // A node that is known only from its pods is drawn throughout.
+    for (const node of this.nodes) if (!node.versions.length && node.from < Infinity) extend(node, 0, Infinity);
   }
 
   // Each node keeps one place on the page, which a later node may take over.  So nothing jumps as nodes come and go.
