@@ -1,4 +1,48 @@
 libpodsim_a_SOURCES += \
+	%D%/advise/advice.c %D%/advise/advice.h \
+	%D%/advise/advise.c %D%/advise/advise.h \
+	%D%/advise/check.h %D%/advise/checks.def \
+	%D%/advise/money/accounts.h \
+	%D%/advise/money/cheaper_types.c \
+	%D%/advise/money/items.c %D%/advise/money/items.h \
+	%D%/advise/money/ledger.c %D%/advise/money/ledger.h \
+	%D%/advise/money/money.c %D%/advise/money/money.h \
+	%D%/advise/money/oversized_requests.c \
+	%D%/advise/money/pinned_nodes.c \
+	%D%/advise/money/pools.c %D%/advise/money/pools.h \
+	%D%/advise/money/request_cuts.c %D%/advise/money/request_cuts.h \
+	%D%/advise/money/spare_nodes.c \
+	%D%/advise/money/standing.c %D%/advise/money/standing.h \
+	%D%/advise/money/stress.c %D%/advise/money/stress.h \
+	%D%/advise/patches.c %D%/advise/patches.h \
+	%D%/advise/resilience/budgets.c \
+	%D%/advise/resilience/changes.c %D%/advise/resilience/changes.h \
+	%D%/advise/resilience/cures.c %D%/advise/resilience/cures.h \
+	%D%/advise/resilience/loops.c \
+	%D%/advise/resilience/maxima.c \
+	%D%/advise/resilience/recovery.c \
+	%D%/advise/resilience/replicas.c \
+	%D%/advise/resilience/rollouts.c \
+	%D%/advise/resilience/services.c %D%/advise/resilience/services.h \
+	%D%/advise/scheduler/confirmation.c %D%/advise/scheduler/confirmation.h \
+	%D%/advise/scheduler/experiment.c %D%/advise/scheduler/experiment.h \
+	%D%/advise/scheduler/families.def \
+	%D%/advise/scheduler/families/backoff.c \
+	%D%/advise/scheduler/families/coscheduling.c \
+	%D%/advise/scheduler/families/descheduler_thresholds.c \
+	%D%/advise/scheduler/families/kueue.c \
+	%D%/advise/scheduler/families/new_descheduler.c \
+	%D%/advise/scheduler/families/request_limits.c \
+	%D%/advise/scheduler/families/scoring.c \
+	%D%/advise/scheduler/families/volcano.c \
+	%D%/advise/scheduler/family.c %D%/advise/scheduler/family.h \
+	%D%/advise/scheduler/goal.c %D%/advise/scheduler/goal.h \
+	%D%/advise/scheduler/more_nodes.c %D%/advise/scheduler/more_nodes.h \
+	%D%/advise/scheduler/policy_documents.c %D%/advise/scheduler/policy_documents.h \
+	%D%/advise/scheduler/scheduler_check.c \
+	%D%/advise/scheduler/search.c %D%/advise/scheduler/search.h \
+	%D%/advise/trial.c %D%/advise/trial.h \
+	%D%/advise/value.h \
 	%D%/common/answer.h \
 	%D%/common/gate.c %D%/common/gate.h \
 	%D%/common/message_compare.c %D%/common/message_compare.h \
