@@ -159,6 +159,19 @@ struct table_cell *table_heading(struct table *table, const char *text, bool is_
     return cell;
 }
 
+/* Only such a word may be broken.  If any could be, a browser would squeeze short columns to a few letters.
+ */
+static bool has_long_word(const struct text *text)
+{
+    for (const char *word = text_string(text); *word; word += strspn(word, " ")) {
+        size_t size = strcspn(word, " ");
+        if (size > WRAPPED_CHARACTERS)
+            return true;
+        word += size;
+    }
+    return false;
+}
+
 static void put_html_cell(const struct document *document, const struct table *table, size_t index,
                           bool is_wide)
 {
@@ -168,7 +181,11 @@ static void put_html_cell(const struct document *document, const struct table *t
     const char *tag = index < table->columns ? "th" : "td";
     FILE *out = document->out;
     const struct table_cell *heading = &table->cells.at[index % table->columns];
-    fprintf(out, "<%s%s", tag, heading->is_number ? " class=\"number\"" : "");
+    fprintf(out, "<%s", tag);
+    if (has_long_word(&cell->text) || has_long_word(&cell->detail))
+        fputs(heading->is_number ? " class=\"number long-word\"" : " class=\"long-word\"", out);
+    else if (heading->is_number)
+        fputs(" class=\"number\"", out);
     if (is_wide && cell != heading)
         enclose(document, " data-label=\"", text_string(&heading->text), "\"");
     fputc('>', out);

@@ -166,15 +166,14 @@ static void add_events(const struct slider_writer *writer, const json_t *rows, c
 void add_pods(struct slider_writer *writer)
 {
     json_t *rows = slider_list(writer, "pods");
-    sqlite3_stmt *query =
-        slider_query(writer->run, "SELECT namespace, name, owner, outcome, created_s, scheduled_s, "
-                                  "started_s, ready_s, stopping_s, ended_s, "
-                                  "  held_s, priority, attempts, in_place, node, shape_id, replaces, pod_id, "
-                                  "  scheduling_s, behind_s, backoff_s, request_limit_s FROM pods WHERE "
-                                  "rowid IN (SELECT rowid FROM pods "
-                                  "  WHERE run_id = ?1 ORDER BY pending_s + coalesce(held_s, 0) DESC, "
-                                  "outcome = 'evicted' DESC LIMIT ?2) "
-                                  "ORDER BY rowid");
+    sqlite3_stmt *query = slider_query(
+        writer->run,
+        "SELECT namespace, name, owner, outcome, created_s, scheduled_s, started_s, ready_s, stopping_s, "
+        "  ended_s, held_s, priority, attempts, in_place, node, shape_id, replaces, pod_id, "
+        "  scheduling_s, behind_s, backoff_s, request_limit_s "
+        "FROM pods WHERE run_id = ?1 AND pod_id IN (SELECT pod_id FROM pods WHERE run_id = ?1 "
+        "  ORDER BY pending_s + coalesce(held_s, 0) DESC, outcome = 'evicted' DESC LIMIT ?2) "
+        "ORDER BY pod_id");
     sqlite3_bind_int64(query, 2, (int64_t)writer->limits.pods);
     while (database_step(writer->run->database, query)) {
         map_set_index(&writer->shown, column_index(query, QUERY_POD_ID), json_array_size(rows));
