@@ -1,7 +1,7 @@
 /* document.h - sections, paragraphs and tables, written as HTML or as Markdown
  *
  * Every text given here is plain, and is escaped on its way out.  A section's heading is written with its
- * first content, so an empty section does not appear.  reports/page/page.css styles the HTML. */
+ * first content, so an empty section does not appear.  reports/page/style/ styles the HTML. */
 #ifndef REPORT_RENDER_DOCUMENT_H
 #define REPORT_RENDER_DOCUMENT_H
 
@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "base/vec.h"
+#include "report/render/capture.h"
 
 enum markup { MARKUP_HTML, MARKUP_MARKDOWN };
 
@@ -39,8 +40,9 @@ struct document {
 #define PAGE_SIGNATURE "<!DOCTYPE html><!-- podsim -->"
 struct document document_open(FILE *out, enum markup markup, const char *title, const char *subtitle);
 
-/* `script`, which may be NULL, names a further embedded file to run after reports/page/page.js. */
-void document_close(struct document *document, const char *script);
+/* `scripts`, which may be NULL, names a folder of embedded scripts to run after those of
+ * reports/page/common/. */
+void document_close(struct document *document, const char *scripts);
 
 /* End any section and start another.  The texts must last until the next; `lead` may be NULL. */
 void document_section(struct document *document, const char *id, const char *heading, const char *lead);
@@ -53,6 +55,9 @@ FILE *document_content(struct document *document);
 PRINTF_LIKE(4)
 void document_paragraph(struct document *document, enum colour colour, const char *label, const char *format,
                         ...);
+
+/* Close a capture of what print_labelled printed, and write its labels and texts. */
+void document_labelled(struct document *document, struct capture *lines);
 
 void document_command(struct document *document, const char *command);
 
