@@ -4,20 +4,21 @@
 #include "base/text.h"
 #include "engine/actions.h"
 #include "engine/workloads/controllers.h"
+#include "model/selection/selecting_objects.h"
 
 struct pod_counts {
     int32_t pods, healthy;
-    bool is_met;       /* it has the healthy pods that it wants, and wants some */
-    struct map owners; /* by workload: how many of its pods the PDB selects */
+    bool is_met;       /* for a PDB: it has the healthy pods that it wants, and wants some */
+    struct map owners; /* by workload: how many of the pods are its own */
 };
 
 struct pdbs {
     VEC(struct pod_counts) counts; /* by the PDB's id */
+    /* By shape, from the time of the first PDB.  A new PDB adds these up, and need not look at any pod. */
+    VEC(struct pod_counts) shape_counts;
+    VEC(index_vec) by_owner; /* by workload: the PDBs that select, or once selected, a pod of it */
     index_vec changed;
-    VEC(index_vec) lists;    /* of the PDBs that select, or once selected, only pods with a certain label */
-    struct map list_indices; /* by label_key */
-    index_vec covering;      /* the latest result of covering_pdbs */
-    struct map refused;      /* the combinations of pod, cause and reason that run.refusals has */
+    struct map refused; /* the combinations of pod, cause and reason that run.refusals has */
 };
 
 struct pdbs *pdbs_create(void)
@@ -27,108 +28,70 @@ struct pdbs *pdbs_create(void)
 
 void pdbs_destroy(struct pdbs *pdbs)
 {
-    for (size_t id = 0; id < pdbs->counts.len; id++)
-        map_release(&pdbs->counts.at[id].owners);
-    EACH (list, pdbs->lists)
-        vec_release(*list);
-    vec_release(pdbs->lists);
-    map_release(&pdbs->list_indices);
-    vec_release(pdbs->covering);
+    EACH (counts, pdbs->counts)
+        map_release(&counts->owners);
+    EACH (counts, pdbs->shape_counts)
+        map_release(&counts->owners);
+    vec_release(pdbs->shape_counts);
+    EACH (ids, pdbs->by_owner)
+        vec_release(*ids);
+    vec_release(pdbs->by_owner);
     vec_release(pdbs->changed);
     map_release(&pdbs->refused);
     vec_release(pdbs->counts);
     free(pdbs);
 }
 
-static bool selects(const struct engine *engine, uint32_t id, uint32_t pod)
+static object_ids covering_pdbs(const struct engine *engine, uint32_t pod)
 {
-    const struct object *pdb = engine->cluster->objects[KIND_PDB][id];
     const struct shape *shape = engine->cluster->pods.at[pod].shape;
-    return pdb && shape && pdb->namespace == shape->namespace &&
-           selector_matches(&pdb->pdb->selector, shape->labels);
+    return shape ? pdbs_selecting(engine->cluster, shape) : (object_ids){ 0 };
 }
 
-/* A key and value of NONE stand for every pod of the namespace. */
-static uint64_t label_key(sym namespace, sym key, sym value)
+/* The workload whose scale counts for the pod, or NONE. */
+static uint32_t owner_of(const struct engine *engine, uint32_t pod)
 {
-    return hash_mix(key_pair(key, value), namespace);
+    uint32_t workload = pod_row(engine, pod)->workload;
+    return workload == NONE || engine->trace->demand.workloads.at[workload].bare ? NONE : workload;
 }
 
-static index_vec *list_for(struct pdbs *pdbs, uint64_t key)
+static void count_pod(const struct engine *engine, struct pod_counts *counts, uint32_t pod, int delta)
 {
-    if (map_index(&pdbs->list_indices, key) == NONE) {
-        map_set_index(&pdbs->list_indices, key, pdbs->lists.len);
-        vec_push(pdbs->lists, (index_vec){ 0 });
-    }
-    return vec_address(pdbs->lists, map_index(&pdbs->list_indices, key));
-}
-
-/* List the PDB under one label that it requires: the one that the fewest other PDBs are listed under. */
-static void list_pdb(struct pdbs *pdbs, const struct object *pdb)
-{
-    uint64_t best = label_key(pdb->namespace, NONE, NONE);
-    size_t fewest = SIZE_MAX;
-    EACH (requirement, pdb->pdb->selector) {
-        if (requirement->op != OP_IN || requirement->values.len != 1)
-            continue;
-        uint64_t key = label_key(pdb->namespace, requirement->key, requirement->values.at[0]);
-        size_t listed = list_for(pdbs, key)->len;
-        best = listed < fewest ? key : best;
-        fewest = MIN(fewest, listed);
-    }
-    index_vec *list = list_for(pdbs, best);
-    vec_push(*list, pdb->id);
-}
-
-static void add_covering(const struct engine *engine, uint32_t pod, uint64_t key)
-{
-    struct pdbs *pdbs = engine->pdbs;
-    uint32_t list = map_index(&pdbs->list_indices, key);
-    if (list == NONE)
-        return;
-    EACH (id, pdbs->lists.at[list])
-        if (selects(engine, *id, pod))
-            vec_push(pdbs->covering, *id);
-}
-
-/* The ids of the PDBs that select the pod, in order.  The result is valid until the next call. */
-static const index_vec *covering_pdbs(const struct engine *engine, uint32_t pod)
-{
-    index_vec *covering = &engine->pdbs->covering;
-    const struct shape *shape = engine->pdbs->counts.len ? engine->cluster->pods.at[pod].shape : NULL;
-    covering->len = 0;
-    if (!shape)
-        return covering;
-    add_covering(engine, pod, label_key(shape->namespace, NONE, NONE));
-    EACH (label, *shape->labels)
-        add_covering(engine, pod, label_key(shape->namespace, label->key, label->value));
-    index_vec_sort(covering);
-    /* A PDB whose selector has changed is listed more than once. */
-    size_t kept = 0;
-    EACH (id, *covering)
-        if (kept == 0 || covering->at[kept - 1] != *id)
-            covering->at[kept++] = *id;
-    covering->len = kept;
-    return covering;
-}
-
-static void count(struct engine *engine, uint32_t id, uint32_t pod, int delta)
-{
-    struct pod_counts *counts = &engine->pdbs->counts.at[id];
-    const struct run_pod *row = pod_row(engine, pod);
     counts->pods += delta;
     if (engine->pod_states.at[pod].ready)
         counts->healthy += delta;
-    if (row->workload != NONE && !engine->trace->demand.workloads.at[row->workload].bare)
-        map_add(&counts->owners, row->workload, delta);
+    if (owner_of(engine, pod) != NONE)
+        map_add(&counts->owners, owner_of(engine, pod), delta);
+}
+
+static void count_in_shape(struct engine *engine, uint32_t pod, int delta)
+{
+    const struct shape *shape = engine->cluster->pods.at[pod].shape;
+    if (!shape)
+        return;
+    vec_extend(engine->pdbs->shape_counts, (size_t)shape->id + 1);
+    count_pod(engine, &engine->pdbs->shape_counts.at[shape->id], pod, delta);
+}
+
+static void list_under_owner(struct pdbs *pdbs, uint32_t workload, uint32_t id)
+{
+    vec_extend(pdbs->by_owner, (size_t)workload + 1);
+    if (!index_vec_has(&pdbs->by_owner.at[workload], id))
+        vec_push(pdbs->by_owner.at[workload], id);
 }
 
 void pdbs_count(struct engine *engine, uint32_t pod, int delta)
 {
-    const index_vec *covering = covering_pdbs(engine, pod);
-    EACH (id, *covering) {
-        count(engine, *id, pod, delta);
-        vec_push(engine->pdbs->changed, *id);
+    struct pdbs *pdbs = engine->pdbs;
+    if (pdbs->counts.len == 0)
+        return;
+    count_in_shape(engine, pod, delta);
+    object_ids covering = covering_pdbs(engine, pod);
+    EACH (id, covering) {
+        count_pod(engine, &pdbs->counts.at[*id], pod, delta);
+        if (owner_of(engine, pod) != NONE)
+            list_under_owner(pdbs, owner_of(engine, pod), *id);
+        vec_push(pdbs->changed, *id);
     }
 }
 
@@ -188,27 +151,51 @@ void pdbs_publish(struct engine *engine)
     pdbs->changed.len = 0;
 }
 
-void pdbs_rescale(struct engine *engine)
+void pdbs_rescale(struct engine *engine, uint32_t workload)
 {
-    for (uint32_t id = 0; id < engine->pdbs->counts.len; id++)
-        vec_push(engine->pdbs->changed, id);
+    struct pdbs *pdbs = engine->pdbs;
+    if (workload < pdbs->by_owner.len) {
+        index_vec_sort(&pdbs->by_owner.at[workload]);
+        EACH (id, pdbs->by_owner.at[workload])
+            vec_push(pdbs->changed, *id);
+    }
     pdbs_publish(engine);
+}
+
+static void count_afresh(struct engine *engine, const struct object *pdb)
+{
+    struct pdbs *pdbs = engine->pdbs;
+    struct pod_counts *counts = &pdbs->counts.at[pdb->id];
+    index_vec shapes = { 0 };
+    map_release(&counts->owners);
+    *counts = (struct pod_counts){ 0 };
+    catalog_select_shapes(engine->cluster->catalog, pdb->namespace, &pdb->pdb->selector, &shapes);
+    EACH (shape, shapes) {
+        if (*shape >= pdbs->shape_counts.len)
+            break;
+        const struct pod_counts *part = &pdbs->shape_counts.at[*shape];
+        counts->pods += part->pods;
+        counts->healthy += part->healthy;
+        EACH (owner, part->owners) {
+            if (!owner->value)
+                continue;
+            map_add(&counts->owners, owner->key, owner->value);
+            list_under_owner(pdbs, (uint32_t)owner->key, pdb->id);
+        }
+    }
+    vec_release(shapes);
 }
 
 void pdb_put(struct engine *engine, const struct object *pdb)
 {
     const struct object *before = cluster_object(engine->cluster, KIND_PDB, pdb->id);
+    if (engine->pdbs->counts.len == 0)
+        for (uint32_t pod = 0; pod < engine->cluster->pods.len; pod++)
+            count_in_shape(engine, pod, 1);
     vec_extend(engine->pdbs->counts, (size_t)pdb->id + 1);
     engine_publish(engine, (struct change){ .type = CHANGE_PUT, .object = pdb });
-    if (!before || selector_digest(&before->pdb->selector) != selector_digest(&pdb->pdb->selector)) {
-        struct pod_counts *counts = &engine->pdbs->counts.at[pdb->id];
-        list_pdb(engine->pdbs, pdb);
-        map_release(&counts->owners);
-        *counts = (struct pod_counts){ 0 };
-        for (uint32_t pod = 0; pod < engine->cluster->pods.len; pod++)
-            if (selects(engine, pdb->id, pod))
-                count(engine, pdb->id, pod, 1);
-    }
+    if (!before || selector_digest(&before->pdb->selector) != selector_digest(&pdb->pdb->selector))
+        count_afresh(engine, pdb);
     vec_push(engine->pdbs->changed, pdb->id);
     pdbs_publish(engine);
 }
@@ -232,12 +219,12 @@ static bool lets_unready_go(const struct engine *engine, uint32_t id, uint32_t p
  * started. */
 static const char *pdb_refusal(const struct engine *engine, uint32_t pod)
 {
-    const index_vec *covering = covering_pdbs(engine, pod);
-    if (covering->len == 0 || pod_row(engine, pod)->started == NEVER)
+    object_ids covering = covering_pdbs(engine, pod);
+    if (covering.len == 0 || pod_row(engine, pod)->started == NEVER)
         return NULL;
-    if (covering->len > 1)
+    if (covering.len > 1)
         return "several disruption budgets";
-    uint32_t id = covering->at[0];
+    uint32_t id = covering.at[0];
     return engine->cluster->allowance[id] <= 0 && !lets_unready_go(engine, id, pod) ? "disruption budget"
                                                                                     : NULL;
 }
@@ -250,8 +237,8 @@ bool engine_pdb_would_refuse(const struct engine *engine, uint32_t pod)
 const char *engine_pdb_names(struct engine *engine, uint32_t pod)
 {
     struct text names = { 0 };
-    const index_vec *covering = covering_pdbs(engine, pod);
-    EACH (id, *covering) {
+    object_ids covering = covering_pdbs(engine, pod);
+    EACH (id, covering) {
         const struct object *pdb = engine->cluster->objects[KIND_PDB][*id];
         text_format(&names, "%s%s", names.len ? " and " : "",
                     catalog_full_name(engine->run->catalog, pdb->namespace, pdb->name).text);
@@ -264,10 +251,10 @@ const char *engine_pdb_names(struct engine *engine, uint32_t pod)
 /* NULL if the one budget that covers the pod would allow an eviction once its other pods were ready. */
 static const char *lasting_refusal(const struct engine *engine, uint32_t pod)
 {
-    const index_vec *covering = covering_pdbs(engine, pod);
-    if (covering->len != 1)
+    object_ids covering = covering_pdbs(engine, pod);
+    if (covering.len != 1)
         return "the Eviction API refuses any pod that two budgets cover";
-    uint32_t only = covering->at[0];
+    uint32_t only = covering.at[0];
     struct pdb_spec spec = *engine->cluster->objects[KIND_PDB][only]->pdb;
     if (!spec.has_limit)
         return "the budget sets neither minAvailable nor maxUnavailable, so it allows no eviction";

@@ -204,6 +204,6 @@ void pdb_put(struct engine *engine, const struct object *pdb);
 /* Call this with -1 before each change to a pod, and with 1 after it. */
 void pdbs_count(struct engine *engine, uint32_t pod, int delta);
 void pdbs_publish(struct engine *engine);
-void pdbs_rescale(struct engine *engine);
+void pdbs_rescale(struct engine *engine, uint32_t workload); /* call this when its scale has changed */
 
 #endif

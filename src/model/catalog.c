@@ -33,10 +33,7 @@ struct catalog catalog_overlay(const struct catalog *base)
     vec_unshare(overlay.typical_pods);
     overlay.labels_by_text = map_copy(&base->labels_by_text);
     overlay.decoded = map_copy(&base->decoded);
-    vec_unshare(overlay.label_holders);
-    EACH (holders, overlay.label_holders)
-        vec_unshare(*holders);
-    overlay.holders_by_label = map_copy(&base->holders_by_label);
+    overlay.shapes_by_label = label_index_copy(&base->shapes_by_label);
     return overlay;
 }
 
@@ -54,10 +51,7 @@ void catalog_release(struct catalog *catalog)
     vec_release(catalog->typical_pods);
     map_release(&catalog->labels_by_text);
     map_release(&catalog->decoded);
-    EACH (holders, catalog->label_holders)
-        vec_release(*holders);
-    vec_release(catalog->label_holders);
-    map_release(&catalog->holders_by_label);
+    label_index_release(&catalog->shapes_by_label);
 }
 
 /* Choose the resource that counts as GPUs.  If several vendors' resources qualify, the last by name is
@@ -174,20 +168,20 @@ const struct shape *catalog_add_shape(struct catalog *catalog, const struct shap
     struct shape *kept = arena_copy(&catalog->arena, shape, sizeof *shape);
     kept->id = (uint32_t)catalog->shapes.len;
     vec_push(catalog->shapes, kept);
-    EACH (label, *kept->labels) {
-        uint64_t key = key_pair(label->key, label->value);
-        if (map_index(&catalog->holders_by_label, key) == NONE) {
-            map_set_index(&catalog->holders_by_label, key, catalog->label_holders.len);
-            vec_push(catalog->label_holders, (index_vec){ 0 });
-        }
-        index_vec *holders = &catalog->label_holders.at[map_index(&catalog->holders_by_label, key)];
-        vec_push(*holders, kept->id);
-    }
+    label_index_add_labels(&catalog->shapes_by_label, kept->namespace, kept->labels, kept->id);
     return kept;
 }
 
-const index_vec *catalog_shapes_with(const struct catalog *catalog, sym key, sym value)
+void catalog_select_shapes(const struct catalog *catalog, sym namespace, const struct selector *selector,
+                           index_vec *ids)
 {
-    uint32_t index = map_index(&catalog->holders_by_label, key_pair(key, value));
-    return index == NONE ? NULL : &catalog->label_holders.at[index];
+    size_t kept = 0;
+    label_index_find_labels(&catalog->shapes_by_label, namespace, selector, ids);
+    EACH (id, *ids) {
+        const struct shape *shape = catalog->shapes.at[*id];
+        if ((namespace == ANY_NAMESPACE || shape->namespace == namespace) &&
+            selector_matches(selector, shape->labels))
+            ids->at[kept++] = *id;
+    }
+    ids->len = kept;
 }

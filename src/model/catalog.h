@@ -8,6 +8,7 @@
 
 #include "model/node.h"
 #include "model/object.h"
+#include "model/selection/label_index.h"
 #include "model/shape.h"
 
 struct object_name {
@@ -47,8 +48,7 @@ struct catalog {
     struct map labels_by_text;
     struct map decoded; /* the decode functions' cache; see enum memo for its keys */
 
-    VEC(index_vec) label_holders; /* for each label that some shape has, the ids of those shapes */
-    struct map holders_by_label;
+    struct label_index shapes_by_label;
 };
 
 void catalog_init(struct catalog *catalog);
@@ -122,8 +122,10 @@ sym catalog_labels_with(struct catalog *catalog, sym text, const char *key, cons
 /* Copy a shape into the catalog, and give the copy an id. */
 const struct shape *catalog_add_shape(struct catalog *catalog, const struct shape *shape);
 
-/* The ids of the shapes that have this label, or NULL if there are none. */
-const index_vec *catalog_shapes_with(const struct catalog *catalog, sym key, sym value);
+/* Set `ids` to the shapes that the selector selects in the namespace, which may be ANY_NAMESPACE.  They are
+ * in ascending order. */
+void catalog_select_shapes(const struct catalog *catalog, sym namespace, const struct selector *selector,
+                           index_vec *ids);
 
 /* The order that breaks ties between nodes.  It is the order of their ids, unless a controller has ranked the
  * nodes that it creates.  One that also tries nodes out should do so, or its trials would decide later ties.

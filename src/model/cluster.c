@@ -2,6 +2,7 @@
 
 #include "model/devices/state.h"
 #include "model/gpus.h"
+#include "model/selection/selecting_objects.h"
 #include "model/storage/state.h"
 #include "model/topology_counts.h"
 
@@ -89,6 +90,8 @@ struct cluster *cluster_create(const struct catalog *catalog, const struct pvc_t
     for (enum kind kind = 0; kind < KINDS; kind++)
         if (kind_has(kind, KIND_IN_VIEW))
             grow_to_catalog(cluster, kind);
+    cluster->pdbs = selecting_objects_create(KIND_PDB, mode == TOPOLOGY_COUNTS_RECOUNTED);
+    cluster->services = selecting_objects_create(KIND_SERVICE, mode == TOPOLOGY_COUNTS_RECOUNTED);
     cluster->storage = storage_create(catalog, pvcs);
     cluster->devices = devices_create(catalog);
     if (mode != TOPOLOGY_COUNTS_NONE)
@@ -101,6 +104,8 @@ void cluster_destroy(struct cluster *cluster)
     if (!cluster)
         return;
     topology_counts_destroy(cluster->topology_counts);
+    selecting_objects_destroy(cluster->pdbs);
+    selecting_objects_destroy(cluster->services);
     storage_destroy(cluster->storage);
     if (cluster->devices)
         devices_destroy(cluster->devices);
@@ -303,12 +308,15 @@ static void set_object(struct cluster *cluster, const struct change *change)
         count_node(cluster, object->id, 1);
         touch(cluster, object->id);
         cluster->nodes_revision++;
+    } else if (object->kind == KIND_PDB) {
+        selecting_objects_follow(cluster->pdbs, before, present ? object : NULL);
     } else if (object->kind == KIND_SERVICE) {
+        selecting_objects_follow(cluster->services, before, present ? object : NULL);
         cluster->services_revision++;
     } else if (object->kind == KIND_NAMESPACE) {
         map_set_pointer(&cluster->namespace_labels, object->name, present ? object->labels : NULL);
         if (cluster->topology_counts)
-            topology_counts_forget_matches(cluster->topology_counts);
+            topology_counts_follow_namespaces(cluster->topology_counts);
     }
 }
 

@@ -13,13 +13,3 @@ bool cluster_matches(const struct cluster *cluster, const struct pod_matcher *ma
 {
     return pod_matcher_matches(matcher, shape, namespace_labels(cluster, shape->namespace));
 }
-
-bool cluster_has_pdb_for(const struct cluster *cluster, const struct shape *shape)
-{
-    for (size_t id = 0; id < cluster->object_slots[KIND_PDB]; id++) {
-        const struct object *pdb = cluster->objects[KIND_PDB][id];
-        if (pdb && pdb->namespace == shape->namespace && selector_matches(&pdb->pdb->selector, shape->labels))
-            return true;
-    }
-    return false;
-}

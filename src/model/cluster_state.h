@@ -46,9 +46,10 @@ struct cluster {
 
     index_vec nodes_by_rank; /* every id below node_slots: see catalog_node_rank */
     struct map namespace_labels;
-    int32_t *allowance;              /* the disruptions allowed, by PDB id */
-    struct cluster_storage *storage; /* read it through storage/claims.h */
-    struct cluster_devices *devices; /* read it through devices/claims.h */
+    int32_t *allowance;                        /* the disruptions allowed, by PDB id */
+    struct selecting_objects *pdbs, *services; /* read them through selection/selecting_objects.h */
+    struct cluster_storage *storage;           /* read it through storage/claims.h */
+    struct cluster_devices *devices;           /* read it through devices/claims.h */
 
     VEC(struct pod) pods;
     index_vec *pods_on_node,
@@ -97,8 +98,5 @@ static inline bool cluster_has_lower(const struct cluster *cluster, int32_t prio
 
 bool cluster_matches(const struct cluster *cluster, const struct pod_matcher *matcher,
                      const struct shape *shape);
-
-/* Whether some PodDisruptionBudget covers pods of this shape. */
-bool cluster_has_pdb_for(const struct cluster *cluster, const struct shape *shape);
 
 #endif

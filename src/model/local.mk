@@ -31,6 +31,8 @@ libpodsim_a_SOURCES += \
 	%D%/release.c %D%/release.h \
 	%D%/reported_events.h \
 	%D%/resize.c %D%/resize.h \
+	%D%/selection/label_index.c %D%/selection/label_index.h \
+	%D%/selection/selecting_objects.c %D%/selection/selecting_objects.h \
 	%D%/shape.c %D%/shape.h \
 	%D%/topology_counts.c %D%/topology_counts.h \
 	%D%/trace.c %D%/trace.h \

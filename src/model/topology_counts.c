@@ -24,12 +24,16 @@ struct topology_counts {
     bool recounted;
     bool lists_pods; /* `placed` is maintained only after the first query, since many runs make none */
     VEC(struct subscriptions) shapes; /* by shape id */
-    /* A shape's id, by its namespace and labels.  It is filled when the run first adds a shape. */
-    struct map by_labels;
-    struct map counters, terms; /* by digest */
-    struct map domains;         /* by topology */
+    VEC(struct counter *) counters;
+    held_terms terms;
+    struct map counter_by_digest, term_by_digest;
+    struct label_index counter_selectors, term_selectors; /* of positions in `counters` and `terms` */
+    bool reads_namespace_labels; /* some counter or term has a namespace selector with requirements */
+    struct map domains;          /* by topology */
     bool terms_are_stale;
-    index_vec found; /* scratch for find_shapes */
+    index_vec found; /* scratch for searches of a label index */
+    /* For topology_counts_of_nodes.  Between calls, `of_domain` is all zeros. */
+    VEC(int32_t) of_domain, of_nodes;
 };
 
 struct topology_counts *topology_counts_create(struct cluster *cluster, bool recounted)
@@ -43,12 +47,11 @@ struct topology_counts *topology_counts_create(struct cluster *cluster, bool rec
 
 static void release_counters(struct topology_counts *counts)
 {
-    EACH (slot, counts->counters) {
-        struct counter *counter = slot->value ? map_pointer(&counts->counters, slot->key) : NULL;
-        if (counter)
-            map_release(&counter->counts);
-    }
-    map_release(&counts->counters);
+    EACH (counter, counts->counters)
+        map_release(&(*counter)->counts);
+    vec_release(counts->counters);
+    map_release(&counts->counter_by_digest);
+    label_index_release(&counts->counter_selectors);
 }
 
 void topology_counts_destroy(struct topology_counts *counts)
@@ -61,22 +64,22 @@ void topology_counts_destroy(struct topology_counts *counts)
         vec_release(counts->shapes.at[shape].matching_terms);
     }
     release_counters(counts);
-    EACH (slot, counts->terms) {
-        struct held_term *held = slot->value ? map_pointer(&counts->terms, slot->key) : NULL;
-        if (held)
-            map_release(&held->holders);
-    }
-    map_release(&counts->terms);
+    EACH (held, counts->terms)
+        map_release(&(*held)->holders);
+    vec_release(counts->terms);
+    map_release(&counts->term_by_digest);
+    label_index_release(&counts->term_selectors);
     map_release(&counts->domains);
     vec_release(counts->found);
+    vec_release(counts->of_domain);
+    vec_release(counts->of_nodes);
     vec_release(counts->shapes);
-    map_release(&counts->by_labels);
     free(counts);
 }
 
-void topology_counts_forget_matches(struct topology_counts *counts)
+void topology_counts_follow_namespaces(struct topology_counts *counts)
 {
-    if (counts->counters.count == 0 && counts->terms.count == 0)
+    if (!counts->reads_namespace_labels)
         return;
     for (size_t shape = 0; shape < counts->shapes.len; shape++)
         counts->shapes.at[shape].counted_in.len = 0;
@@ -104,34 +107,17 @@ static bool matches_all(const struct topology_counts *counts, const struct topol
     return true;
 }
 
-static uint64_t labels_key(const struct shape *shape)
-{
-    return key_pair(shape->namespace, shape->labels->text);
-}
-
 static void subscribe_shape(struct topology_counts *counts, const struct shape *shape)
 {
     struct subscriptions *own = &counts->shapes.at[shape->id];
-    /* Selectors match only on namespace and labels.  A new shape usually has the same ones as an earlier
-     * shape, so it can copy that shape's subscriptions. */
-    uint32_t alike = map_index(&counts->by_labels, labels_key(shape));
-    if (alike < shape->id) {
-        EACH (counter, counts->shapes.at[alike].counted_in)
-            vec_push(own->counted_in, *counter);
-        EACH (held, counts->shapes.at[alike].matching_terms)
-            vec_push(own->matching_terms, *held);
-        return;
-    }
-    EACH (slot, counts->counters) {
-        struct counter *counter = slot->value ? map_pointer(&counts->counters, slot->key) : NULL;
-        if (counter && matches_all(counts, &counter->query, shape))
-            vec_push(own->counted_in, counter);
-    }
-    EACH (slot, counts->terms) {
-        struct held_term *held = slot->value ? map_pointer(&counts->terms, slot->key) : NULL;
-        if (held && cluster_matches(counts->cluster, &held->term->pods, shape))
-            vec_push(own->matching_terms, held);
-    }
+    label_index_find_selectors(&counts->counter_selectors, shape->namespace, shape->labels, &counts->found);
+    EACH (found, counts->found)
+        if (matches_all(counts, &counts->counters.at[*found]->query, shape))
+            vec_push(own->counted_in, counts->counters.at[*found]);
+    label_index_find_selectors(&counts->term_selectors, shape->namespace, shape->labels, &counts->found);
+    EACH (found, counts->found)
+        if (cluster_matches(counts->cluster, &counts->terms.at[*found]->term->pods, shape))
+            vec_push(own->matching_terms, counts->terms.at[*found]);
 }
 
 /* Subscribe the shapes that the run has added to its catalog since the last call. */
@@ -142,43 +128,37 @@ static void add_new_shapes(struct topology_counts *counts)
     if (known == catalog->shapes.len)
         return;
     vec_extend(counts->shapes, catalog->shapes.len);
-    for (size_t id = counts->by_labels.count ? known : 0; id < catalog->shapes.len && !counts->recounted;
-         id++) {
-        const struct shape *shape = catalog->shapes.at[id];
-        if (id >= known)
-            subscribe_shape(counts, shape);
-        map_set_index(&counts->by_labels, labels_key(shape), id);
-    }
+    for (size_t id = known; id < catalog->shapes.len && !counts->recounted; id++)
+        subscribe_shape(counts, catalog->shapes.at[id]);
 }
 
-/* Find the rarest label that the selector requires, and return the shapes that have it.  Return NULL if the
- * selector requires no particular label. */
-static const index_vec *candidate_shapes(const struct catalog *catalog, const struct selector *selector)
+/* The one namespace whose pods the matcher selects, or ANY_NAMESPACE. */
+static sym namespace_of(const struct pod_matcher *matcher)
 {
-    static const index_vec no_shapes = { 0 };
-    const index_vec *fewest = selector->matches_nothing ? &no_shapes : NULL;
-    EACH (requirement, *selector) {
-        if (requirement->op != OP_IN || requirement->values.len != 1)
-            continue;
-        const index_vec *holders = catalog_shapes_with(catalog, requirement->key, requirement->values.at[0]);
-        if (!holders)
-            return &no_shapes;
-        if (!fewest || holders->len < fewest->len)
-            fewest = holders;
-    }
-    return fewest;
+    return matcher->namespaces.len == 1 && matcher->namespace_labels.matches_nothing
+               ? matcher->namespaces.at[0]
+               : ANY_NAMESPACE;
+}
+
+static void index_query(struct topology_counts *counts, struct label_index *index,
+                        const struct topology_counts_query *query, size_t position)
+{
+    const struct pod_matcher *first = query->matchers[0];
+    label_index_add_selector(index, namespace_of(first), &first->labels, (uint32_t)position);
+    for (size_t i = 0; i < query->matcher_count; i++)
+        counts->reads_namespace_labels |= query->matchers[i]->namespace_labels.len > 0;
 }
 
 static const index_vec *find_shapes(struct topology_counts *counts, const struct topology_counts_query *query)
 {
     const struct catalog *catalog = counts->cluster->catalog;
-    const index_vec *candidates = candidate_shapes(catalog, &query->matchers[0]->labels);
-    counts->found.len = 0;
-    for (uint32_t i = 0; i < (candidates ? candidates->len : catalog->shapes.len); i++) {
-        uint32_t shape = candidates ? candidates->at[i] : i;
-        if (matches_all(counts, query, catalog->shapes.at[shape]))
-            vec_push(counts->found, shape);
-    }
+    const struct pod_matcher *first = query->matchers[0];
+    size_t kept = 0;
+    label_index_find_labels(&catalog->shapes_by_label, namespace_of(first), &first->labels, &counts->found);
+    EACH (shape, counts->found)
+        if (matches_all(counts, query, catalog->shapes.at[*shape]))
+            counts->found.at[kept++] = *shape;
+    counts->found.len = kept;
     return &counts->found;
 }
 
@@ -247,13 +227,15 @@ const struct map *topology_counts_matching(struct topology_counts *counts,
     uint64_t digest = key_pair(query->topology, query->only_active);
     for (size_t i = 0; i < query->matcher_count; i++)
         digest = hash_mix(digest, query->matchers[i]->digest);
-    struct counter *counter = map_pointer(&counts->counters, digest);
+    struct counter *counter = map_pointer(&counts->counter_by_digest, digest);
     if (!counter) {
         struct arena *arena = &counts->cluster->arena;
         counter = ARENA_NEW(arena, struct counter, 1);
         counter->query = *query;
         counter->query.matchers = arena_copy(arena, query->matchers, query->matcher_count * sizeof(void *));
-        map_set_pointer(&counts->counters, digest, counter);
+        map_set_pointer(&counts->counter_by_digest, digest, counter);
+        index_query(counts, &counts->counter_selectors, query, counts->counters.len);
+        vec_push(counts->counters, counter);
         if (!counts->recounted)
             subscribe_counter(counts, counter);
     }
@@ -275,11 +257,16 @@ static struct held_term *held_term(struct topology_counts *counts, const struct 
 {
     uint64_t digest =
         hash_mix(hash_mix(term->pods.digest, (uint32_t)term->weight), key_pair(term->kind, term->topology));
-    struct held_term *held = map_pointer(&counts->terms, digest);
+    struct held_term *held = map_pointer(&counts->term_by_digest, digest);
     if (!held) {
         held = ARENA_NEW(&counts->cluster->arena, struct held_term, 1);
         held->term = term;
-        map_set_pointer(&counts->terms, digest, held);
+        map_set_pointer(&counts->term_by_digest, digest, held);
+        const struct pod_matcher *matcher = &term->pods;
+        index_query(counts, &counts->term_selectors,
+                    &(struct topology_counts_query){ .matchers = &matcher, .matcher_count = 1 },
+                    counts->terms.len);
+        vec_push(counts->terms, held);
         if (!counts->recounted)
             subscribe_term(counts, held);
     }
@@ -318,9 +305,8 @@ const held_terms *topology_counts_terms_on(struct topology_counts *counts, const
         counts->terms_are_stale = false;
         for (size_t id = 0; id < counts->shapes.len; id++)
             counts->shapes.at[id].matching_terms.len = 0;
-        EACH (slot, counts->terms)
-            if (slot->value)
-                subscribe_term(counts, map_pointer(&counts->terms, slot->key));
+        EACH (held, counts->terms)
+            subscribe_term(counts, *held);
     }
     return &counts->shapes.at[shape->id].matching_terms;
 }
@@ -357,6 +343,35 @@ const sym *topology_counts_domains(struct topology_counts *counts, sym topology)
         domains->of_node[node] =
             cluster->nodes[node] ? labels_get(cluster->nodes[node]->labels, topology) : NONE;
     return domains->of_node;
+}
+
+const int32_t *topology_counts_of_nodes(struct topology_counts *counts, const struct map *by_domain,
+                                        const sym *domains, const uint32_t *nodes, size_t node_count)
+{
+    vec_extend(counts->of_nodes, node_count);
+    int32_t *of_nodes = counts->of_nodes.at;
+    if (by_domain->len > node_count) {
+        for (size_t i = 0; i < node_count; i++)
+            of_nodes[i] = (int32_t)map_get(by_domain, domains ? domains[nodes[i]] : nodes[i]);
+        return of_nodes;
+    }
+    /* An array is several times faster to read than a map, so a small map is first copied into one. */
+    EACH (slot, *by_domain) {
+        if (!slot->value)
+            continue;
+        vec_extend(counts->of_domain, slot->key + 1);
+        counts->of_domain.at[slot->key] = (int32_t)slot->value;
+    }
+    const int32_t *of_domain = counts->of_domain.at;
+    size_t known = counts->of_domain.len;
+    for (size_t i = 0; i < node_count; i++) {
+        sym domain = domains ? domains[nodes[i]] : nodes[i];
+        of_nodes[i] = domain < known ? of_domain[domain] : 0;
+    }
+    EACH (slot, *by_domain)
+        if (slot->value)
+            counts->of_domain.at[slot->key] = 0;
+    return of_nodes;
 }
 
 uint64_t topology_counts_digest(const struct map *counts)

@@ -3,8 +3,8 @@
  * Topology spread and pod affinity need these counts for every decision.  Normally the pods that match a
  * query are counted once, when the query is first made, and the counts are updated as pods come and go.  The
  * shapes that match the query are found through the catalog's label index, and subscribe to its counts, so
- * placing a pod tests no selector.  With `recounted`, which --reference uses, every query goes through every
- * pod instead.
+ * placing a pod tests no selector.  A shape that the run adds finds its queries through a label index too.
+ * With `recounted`, which --reference uses, every query goes through every pod instead.
  *
  * Counts are maps from a domain (the symbol of a node's label value) to a number of pods. */
 #ifndef MODEL_TOPOLOGY_COUNTS_H
@@ -50,11 +50,16 @@ const held_terms *topology_counts_terms_on(struct topology_counts *topology_coun
  * node object next changes. */
 const sym *topology_counts_domains(struct topology_counts *topology_counts, sym topology);
 
+/* For each of the nodes, the count of its domain.  `domains` is from topology_counts_domains, or NULL for
+ * BY_NODE. The result is valid until the next call. */
+const int32_t *topology_counts_of_nodes(struct topology_counts *topology_counts, const struct map *counts,
+                                        const sym *domains, const uint32_t *nodes, size_t node_count);
+
 /* A hash that is equal for equal counts. */
 uint64_t topology_counts_digest(const struct map *counts);
 
 /* Only cluster.c calls these. */
 void topology_counts_count(struct topology_counts *topology_counts, uint32_t pod, int delta, bool in_trial);
-void topology_counts_forget_matches(struct topology_counts *topology_counts);
+void topology_counts_follow_namespaces(struct topology_counts *topology_counts);
 
 #endif

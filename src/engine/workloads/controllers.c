@@ -352,7 +352,9 @@ void controllers_take_step(struct engine *engine, const struct step *step)
         event_queue_cancel(&engine->event_queue, &owner->sync);
         record_scaling(owner);
         end_sync(owner);
-        if (!step->orphans)
+        if (step->orphans)
+            pdbs_rescale(engine, owner->id);
+        else
             EACH (pod, owner->pods)
                 engine_plan(engine, engine->now, EVENT_DELETE, *pod, 0);
         gang_forget_if_done(engine, owner->workload->gang);
@@ -369,7 +371,7 @@ void controllers_take_step(struct engine *engine, const struct step *step)
     if (owner->workload->gang != NONE && !owner->finished)
         gang_request_admission(engine, owner->workload->gang, owner->id);
     if (rescaled || owner->pods.len)
-        pdbs_rescale(engine);
+        pdbs_rescale(engine, owner->id);
     controllers_reconsider(engine, owner->id);
 }
 
@@ -381,7 +383,7 @@ int32_t controllers_scale(struct engine *engine, uint32_t workload, int32_t repl
     int32_t most = ops_of(owner)->most_replicas ? ops_of(owner)->most_replicas(owner) : MOST_REPLICAS;
     owner->replicas = MAX(0, MIN(replicas, most));
     record_scaling(owner);
-    pdbs_rescale(engine);
+    pdbs_rescale(engine, workload);
     controllers_reconsider(engine, workload);
     return owner->replicas;
 }

@@ -1,5 +1,6 @@
 /* blocking_pods.c - the pods that the autoscaler will not evict, which prevent the removal of their nodes */
 #include "base/text.h"
+#include "model/selection/selecting_objects.h"
 #include "policy/cluster_autoscaler/autoscaler.h"
 #include "policy/cluster_autoscaler/declaration.h"
 
@@ -44,26 +45,21 @@ static bool waives_local_storage(const struct catalog *catalog, const struct sha
     return waived;
 }
 
-static bool covers(const struct object *pdb, const struct shape *shape)
-{
-    return pdb && pdb->namespace == shape->namespace && selector_matches(&pdb->pdb->selector, shape->labels);
-}
-
 void count_disruption(const struct autoscaler *autoscaler, uint32_t pod, struct map *disruptions)
 {
     const struct cluster *cluster = autoscaler->snapshot.cluster;
-    for (size_t id = 0; id < cluster->object_slots[KIND_PDB]; id++)
-        if (covers(cluster->objects[KIND_PDB][id], cluster->pods.at[pod].shape))
-            map_add(disruptions, id, 1);
+    object_ids pdbs = pdbs_selecting(cluster, cluster->pods.at[pod].shape);
+    EACH (id, pdbs)
+        map_add(disruptions, *id, 1);
 }
 
 /* Unlike the Eviction API, the autoscaler makes no exception for a pod that is not ready. */
 static bool has_spent_budget(const struct cluster *cluster, const struct shape *shape,
                              const struct map *disruptions)
 {
-    for (size_t id = 0; id < cluster->object_slots[KIND_PDB]; id++)
-        if (cluster->allowance[id] <= map_get(disruptions, id) &&
-            covers(cluster->objects[KIND_PDB][id], shape))
+    object_ids pdbs = pdbs_selecting(cluster, shape);
+    EACH (id, pdbs)
+        if (cluster->allowance[*id] <= map_get(disruptions, *id))
             return true;
     return false;
 }
@@ -105,7 +101,7 @@ const char *pod_blocks_scale_down(const struct autoscaler *autoscaler, uint32_t 
         !waives_local_storage(&trace->catalog, shape, annotations))
         return "has local storage";
     if (!same(catalog_text(&trace->catalog, shape->namespace), "kube-system") ||
-        !own_flag(settings, &skip_system_pods_setting) || cluster_has_pdb_for(cluster, shape) ||
+        !own_flag(settings, &skip_system_pods_setting) || pdbs_selecting(cluster, shape).len ||
         system_pod_moves_from(autoscaler, pod) < engine_now(autoscaler->engine))
         return NULL;
     *expires = system_pod_moves_from(autoscaler, pod) != NEVER;

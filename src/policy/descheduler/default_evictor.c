@@ -1,6 +1,7 @@
 #include "policy/descheduler/default_evictor.h"
 
 #include "decode/selector_text.h"
+#include "model/selection/selecting_objects.h"
 #include "policy/kube/framework/tiers.h"
 
 struct default_evictor {
@@ -150,7 +151,7 @@ enum skip_reason default_evictor_filter(const struct default_evictor *evictor,
     enum skip_reason skip_reason = protections_check(&evictor->protections, info);
     if (skip_reason)
         return skip_reason;
-    if (evictor->needs_pdb && !cluster_has_pdb_for(pod_index->cluster, info->shape))
+    if (evictor->needs_pdb && pdbs_selecting(pod_index->cluster, info->shape).len == 0)
         return NO_DISRUPTION_BUDGET;
     if (evictor->min_replicas > 1 &&
         map_get(&pod_index->controlled, info->controller) < evictor->min_replicas)

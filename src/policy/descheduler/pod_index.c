@@ -195,22 +195,6 @@ void pod_index_on_node(const struct pod_index *pod_index, uint32_t node, pod_inf
         vec_push(*list, pod_index->by_pod.at[*pod]);
 }
 
-/* Among the selector's requirements of the form key=value, find the one that the fewest shapes meet, and set
- * `candidates` to those shapes.  Return false if the selector has no such requirement. */
-static bool narrow(const struct catalog *catalog, const struct selector *selector, index_vec *candidates)
-{
-    bool narrowed = false;
-    EACH (requirement, *selector) {
-        if (requirement->op != OP_IN || requirement->values.len != 1)
-            continue;
-        const index_vec *holders = catalog_shapes_with(catalog, requirement->key, requirement->values.at[0]);
-        if (!holders || !narrowed || holders->len < candidates->len)
-            *candidates = holders ? *holders : (index_vec){ 0 };
-        narrowed = true;
-    }
-    return narrowed;
-}
-
 shape_ids pod_index_shapes_matching(struct pod_index *pod_index, const struct selector *selector)
 {
     const struct catalog *catalog = pod_index->cluster->catalog;
@@ -218,14 +202,8 @@ shape_ids pod_index_shapes_matching(struct pod_index *pod_index, const struct se
     shape_ids *known = map_pointer(&pod_index->matches, key);
     if (known)
         return *known;
-    index_vec candidates = { 0 };
     index_vec matching = { 0 };
-    bool narrowed = narrow(catalog, selector, &candidates);
-    for (uint32_t i = 0; i < (narrowed ? candidates.len : catalog->shapes.len); i++) {
-        uint32_t id = narrowed ? candidates.at[i] : i;
-        if (selector_matches(selector, catalog->shapes.at[id]->labels))
-            vec_push(matching, id);
-    }
+    catalog_select_shapes(catalog, ANY_NAMESPACE, selector, &matching);
     known = ARENA_NEW(&pod_index->arena, shape_ids, 1);
     arena_keep(&pod_index->arena, *known, matching);
     map_set_pointer(&pod_index->matches, key, known);

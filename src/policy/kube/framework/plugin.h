@@ -178,6 +178,8 @@ struct kube_plugin {
      * STAGE_RUN. */
     enum stage (*pre_score)(const struct call *call, const uint32_t *nodes, size_t count);
     int64_t (*score)(const struct call *call, uint32_t node);
+    /* Optional: the results of `score` for all the nodes in one call. */
+    void (*score_nodes)(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count);
     /* Scale the scores to the range 0 to 100. */
     void (*normalize)(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count);
 

@@ -1,6 +1,7 @@
 #include "policy/kube/framework/preemption.h"
 
 #include "base/hash.h"
+#include "model/selection/selecting_objects.h"
 #include "policy/kube/framework/framework_internal.h"
 
 struct args {
@@ -90,12 +91,10 @@ static void list_lower_pods(struct search *search, uint32_t node)
 bool charge_budgets(const struct cluster *cluster, struct map *disruptions, const struct shape *shape)
 {
     bool violates = false;
-    for (size_t id = 0; id < cluster->object_slots[KIND_PDB] && shape->labels->len; id++) {
-        const struct object *pdb = cluster->objects[KIND_PDB][id];
-        if (pdb && pdb->namespace == shape->namespace && pdb->pdb->selector.len &&
-            selector_matches(&pdb->pdb->selector, shape->labels))
-            violates |= map_add(disruptions, id, 1) > cluster->allowance[id];
-    }
+    object_ids pdbs = pdbs_selecting(cluster, shape);
+    EACH (id, pdbs)
+        if (shape->labels->len && cluster->objects[KIND_PDB][*id]->pdb->selector.len)
+            violates |= map_add(disruptions, *id, 1) > cluster->allowance[*id];
     return violates;
 }
 

@@ -22,6 +22,10 @@ static size_t raw_scores(struct framework *framework, size_t index)
         framework->raw.at[0] = 0;
         return 1;
     }
+    if (plugin->score_nodes && !cached && framework->mode != DECIDE_REFERENCE) {
+        plugin->score_nodes(call, nodes->at, framework->raw.at, nodes->len);
+        return nodes->len;
+    }
     for (size_t i = 0; i < nodes->len; i++)
         framework->raw.at[i] = cached_scores ? cached_scores[framework->node_snapshot.position[nodes->at[i]]]
                                              : plugin->score(call, nodes->at[i]);
@@ -49,6 +53,13 @@ VECTORISED static void add_to_all(int32_t *totals, size_t count, int32_t points)
         totals[i] += points;
 }
 
+VECTORISED static void add_weighted(int32_t *restrict totals, const int64_t *restrict scores, size_t count,
+                                    int32_t weight)
+{
+    for (size_t i = 0; i < count; i++)
+        totals[i] += (int32_t)scores[i] * weight;
+}
+
 void cycle_score(struct framework *framework, struct decision *decision)
 {
     size_t count = framework->feasible.len;
@@ -66,8 +77,8 @@ void cycle_score(struct framework *framework, struct decision *decision)
         if (given && call->plugin->normalize)
             call->plugin->normalize(call, framework->feasible.at, framework->raw.at, given);
         common += given == 1 ? (int32_t)framework->raw.at[0] * weight : 0;
-        for (size_t i = 0; given > 1 && i < count; i++)
-            totals[i] += (int32_t)framework->raw.at[i] * weight;
+        if (given > 1)
+            add_weighted(totals, framework->raw.at, count, weight);
         if (given && framework->mode == DECIDE_IN_DETAIL) {
             framework->detail[*index].len = 0;
             for (size_t i = 0; i < count; i++)

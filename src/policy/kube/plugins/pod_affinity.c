@@ -163,7 +163,21 @@ static int64_t score(const struct call *call, uint32_t node)
     return sum;
 }
 
-static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
+static void score_nodes(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
+{
+    const struct state *state = call->state;
+    memset(scores, 0, count * sizeof *scores);
+    EACH (term, state->scored_terms) {
+        const int32_t *pods = topology_counts_of_nodes(call->cycle->cluster->topology_counts, term->counts,
+                                                       term->domains, nodes, count);
+        int64_t weight = term->reason_or_weight;
+        for (size_t i = 0; i < count; i++)
+            scores[i] += weight * pods[i];
+    }
+}
+
+VECTORISED static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores,
+                                 size_t count)
 {
     (void)call, (void)nodes;
     int64_t low = INT64_MAX;
@@ -238,6 +252,7 @@ const struct kube_plugin pod_affinity_plugin = {
     .pre_score = pre_score,
     .skips_by_pod = true,
     .score = score,
+    .score_nodes = score_nodes,
     .normalize = normalize,
     .retry_events = POD_EVENTS | BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_CHANGED) |
                     BIT(CLUSTER_EVENT_NODE_OPENED),

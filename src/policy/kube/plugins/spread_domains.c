@@ -1,6 +1,7 @@
 #include "policy/kube/plugins/spread_domains.h"
 
 #include "base/hash.h"
+#include "model/selection/selecting_objects.h"
 #include "model/topology_counts.h"
 
 enum { PARTITION_BUDGET = 32 << 20 };
@@ -9,53 +10,58 @@ void spread_domains_release(struct spread_domains *domains)
 {
     arena_release(&domains->arena);
     map_release(&domains->partitions);
-    map_release(&domains->defaults);
+    map_release(&domains->defaults_by_shape);
+    map_release(&domains->defaults_by_matcher);
 }
 
-static struct pod_matcher default_matcher(struct cluster *cluster, const struct shape *shape)
+/* The topology counts keep pointers to matchers, so the rules must live as long as the cluster. */
+static const spread_rules *keep_rules(struct arena *arena, spread_rules fallback, struct pod_matcher matcher)
 {
+    struct spread_rule *rules = arena_copy(arena, fallback.at, fallback.len * sizeof *rules);
+    matcher.labels.at = arena_copy(arena, matcher.labels.at, matcher.labels.len * sizeof *matcher.labels.at);
+    for (size_t i = 0; i < fallback.len; i++)
+        rules[i].pods = matcher;
+    return arena_copy(arena, &(spread_rules){ rules, fallback.len }, sizeof(spread_rules));
+}
+
+static const spread_rules *default_rules(struct spread_domains *domains, struct cluster *cluster,
+                                         const struct shape *shape, spread_rules fallback)
+{
+    static const spread_rules none = { 0 };
     VEC(struct requirement) all = { 0 };
-    for (size_t id = 0; id < cluster->object_slots[KIND_SERVICE]; id++) {
-        const struct object *service = cluster->objects[KIND_SERVICE][id];
-        if (service && service->namespace == shape->namespace &&
-            selector_matches(service->service, shape->labels))
-            EACH (requirement, *service->service)
-                vec_push(all, *requirement);
-    }
+    object_ids services = services_selecting(cluster, shape);
+    EACH (id, services)
+        EACH (requirement, *cluster->objects[KIND_SERVICE][*id]->service)
+            vec_push(all, *requirement);
     EACH (requirement, shape->owner_selector)
         vec_push(all, *requirement);
-    struct pod_matcher matcher = { .namespaces = { &shape->namespace, 1 },
+    if (all.len == 0)
+        return &none;
+    struct pod_matcher matcher = { .labels = { .at = all.at, .len = all.len },
+                                   .namespaces = { &shape->namespace, 1 },
                                    .namespace_labels.matches_nothing = true };
-    if (all.len)
-        arena_keep(&cluster->arena, matcher.labels, all);
     pod_matcher_seal(&matcher);
-    return matcher;
+    if (!map_get(&domains->defaults_by_matcher, matcher.digest))
+        map_set_pointer(&domains->defaults_by_matcher, matcher.digest,
+                        keep_rules(&cluster->arena, fallback, matcher));
+    vec_release(all);
+    return map_pointer(&domains->defaults_by_matcher, matcher.digest);
 }
 
 spread_rules spread_rules_of(struct spread_domains *domains, const struct cycle *cycle, spread_rules fallback)
 {
-    static const spread_rules none = { 0 };
     struct cluster *cluster = cycle->cluster;
     const struct shape *shape = cycle->shape;
     if (shape->spread.len || (!shape->owner_selector.len && !cluster->services_revision))
         return (spread_rules){ shape->spread.at, shape->spread.len };
     if (domains->services_revision != cluster->services_revision)
-        map_reset(&domains->defaults);
+        map_release(&domains->defaults_by_shape);
     domains->services_revision = cluster->services_revision;
-    const spread_rules *known = map_pointer(&domains->defaults, shape->id);
-    if (known)
-        return *known;
-
-    /* The topology counts keep pointers to matchers, so the matchers must live as long as the cluster. */
-    struct pod_matcher matcher = default_matcher(cluster, shape);
-    known = &none;
-    if (matcher.labels.len) {
-        struct spread_rule *rules = arena_copy(&cluster->arena, fallback.at, fallback.len * sizeof *rules);
-        for (size_t i = 0; i < fallback.len; i++)
-            rules[i].pods = matcher;
-        known = arena_copy(&cluster->arena, &(spread_rules){ rules, fallback.len }, sizeof(spread_rules));
+    const spread_rules *known = map_pointer(&domains->defaults_by_shape, shape->id);
+    if (!known) {
+        known = default_rules(domains, cluster, shape, fallback);
+        map_set_pointer(&domains->defaults_by_shape, shape->id, known);
     }
-    map_set_pointer(&domains->defaults, shape->id, known);
     return *known;
 }
 
@@ -101,22 +107,31 @@ static const struct partition *partition_for(struct spread_domains *domains, con
     if (partition)
         return partition;
     partition = ARENA_NEW(&domains->arena, struct partition, 1);
-    *partition = (struct partition){ topology_counts_domains(cluster->topology_counts, rule->topology),
-                                     ARENA_NEW(&domains->arena, bool, cluster->node_slots), 0, true };
-    struct map seen = { 0 };
+    *partition =
+        (struct partition){ .domain = topology_counts_domains(cluster->topology_counts, rule->topology),
+                            .eligible = ARENA_NEW(&domains->arena, bool, cluster->node_slots),
+                            .is_on_every_node = true,
+                            .complete = true };
+    struct map eligible_domains = { 0 };
+    struct map values = { 0 };
     for (size_t id = 0; id < cluster->node_slots; id++) {
         const struct object *node = cluster->nodes[id];
-
-        if (!node || partition->domain[id] == NONE)
+        if (!node)
+            continue;
+        map_set(&values, value_or_empty(partition->domain[id]), 1);
+        partition->is_on_every_node &= partition->domain[id] != NONE;
+        if (partition->domain[id] == NONE)
             continue;
         partition->eligible[id] = is_eligible(cycle, rule, node) &&
                                   (!all_keys || has_every_topology(rules, rule->hard, node->labels));
         partition->complete &= partition->eligible[id];
         if (partition->eligible[id])
-            map_set(&seen, partition->domain[id], 1);
+            map_set(&eligible_domains, partition->domain[id], 1);
     }
-    partition->domains = seen.count;
-    map_release(&seen);
+    partition->domains = eligible_domains.count;
+    partition->values = values.count;
+    map_release(&eligible_domains);
+    map_release(&values);
     map_set_pointer(&domains->partitions, key, partition);
     return partition;
 }

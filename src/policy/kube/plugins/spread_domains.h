@@ -14,8 +14,16 @@ struct partition {
     const sym *domain; /* by node; NONE if the node lacks the topology label */
     bool *eligible;    /* by node: whether the node's pods are counted */
     size_t domains;    /* the number of domains that have an eligible node */
-    bool complete;     /* every node with the label is eligible */
+    size_t values;     /* the number of the label's values on all nodes; a missing label counts as empty */
+    bool is_on_every_node; /* every node has the label */
+    bool complete;         /* every node with the label is eligible */
 };
+
+/* Upstream's score puts the nodes that lack a label in one domain with those on which it is empty. */
+static inline sym value_or_empty(sym domain)
+{
+    return domain == NONE ? 0 : domain;
+}
 
 struct spread_count {
     const struct spread_rule *rule;
@@ -29,7 +37,7 @@ struct spread_domains {
     struct arena arena;
     struct map partitions;
     uint64_t nodes_revision, services_revision;
-    struct map defaults; /* by shape */
+    struct map defaults_by_shape, defaults_by_matcher;
 };
 
 /* The pod's own rules, if it has any.  Otherwise the `fallback` rules, applied to the pods that the pod's

@@ -31,8 +31,10 @@ struct applied_rules {
 struct state {
     struct spread_domains domains;
     struct applied_rules hard, soft;
-    bool all_keys;
+    bool may_ignore; /* a node that lacks the label of a soft rule gets no score, and there may be such a node
+                      */
     struct map seen;
+    VEC(double) sums;
 };
 
 static const void *configure(struct decoder *decoder, struct value value)
@@ -76,6 +78,7 @@ static void release(void *argument)
     release_rules(&state->hard);
     release_rules(&state->soft);
     map_release(&state->seen);
+    vec_release(state->sums);
 }
 
 static spread_rules rules_of(const struct call *call)
@@ -153,7 +156,7 @@ static uint64_t context_digest(const struct call *call)
 
 static bool is_ignored(const struct state *state, uint32_t node)
 {
-    for (size_t i = 0; state->all_keys && i < state->soft.len; i++)
+    for (size_t i = 0; state->may_ignore && i < state->soft.len; i++)
         if (state->soft.all.at[i].count.partition->domain[node] == NONE)
             return true;
     return false;
@@ -164,25 +167,38 @@ static bool is_by_host(const struct call *call, const struct applied *applied)
     return applied->count.rule->topology == call->cycle->cluster->catalog->hostname_key;
 }
 
+/* The number of domains that the nodes are in. */
+static size_t count_domains(const struct call *call, const struct applied *applied, const uint32_t *nodes,
+                            size_t count)
+{
+    struct state *state = call->state;
+    const struct partition *partition = applied->count.partition;
+    if (is_by_host(call, applied)) {
+        size_t ignored = 0;
+        for (size_t i = 0; state->may_ignore && i < count; i++)
+            ignored += is_ignored(state, nodes[i]);
+        return count - ignored;
+    }
+    size_t most = call->cycle->reference ? SIZE_MAX : partition->values;
+    map_reset(&state->seen);
+    for (size_t i = 0; i < count && state->seen.count < most; i++)
+        if (!is_ignored(state, nodes[i]))
+            map_set(&state->seen, value_or_empty(partition->domain[nodes[i]]), 1);
+    return state->seen.count;
+}
+
 static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
 {
     struct state *state = call->state;
-    state->all_keys = call->cycle->shape->spread.len || !((const struct args *)call->args)->system_defaults;
-    apply_rules(call, &state->soft, false, state->all_keys);
-    for (size_t rule = 0; rule < state->soft.len; rule++) {
-        struct applied *applied = &state->soft.all.at[rule];
-        size_t size = 0;
-        map_reset(&state->seen);
-        for (size_t i = 0; i < count; i++) {
-            sym domain = applied->count.partition->domain[nodes[i]];
-            if (is_ignored(state, nodes[i]) ||
-                (!is_by_host(call, applied) && map_get(&state->seen, domain == NONE ? 0 : domain)))
-                continue;
-            if (!is_by_host(call, applied))
-                map_set(&state->seen, domain == NONE ? 0 : domain, 1);
-            size++;
-        }
-        applied->weight = log((double)size + 2);
+    bool all_keys = call->cycle->shape->spread.len || !((const struct args *)call->args)->system_defaults;
+    apply_rules(call, &state->soft, false, all_keys);
+    state->may_ignore = false;
+    for (size_t i = 0; all_keys && i < state->soft.len; i++)
+        state->may_ignore |=
+            call->cycle->reference || !state->soft.all.at[i].count.partition->is_on_every_node;
+    for (size_t i = 0; i < state->soft.len; i++) {
+        struct applied *applied = &state->soft.all.at[i];
+        applied->weight = log((double)count_domains(call, applied, nodes, count) + 2);
     }
     return state->soft.len ? STAGE_RUN : STAGE_SKIP;
 }
@@ -205,7 +221,37 @@ static int64_t score(const struct call *call, uint32_t node)
     return llround(sum);
 }
 
-static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
+VECTORISED static void score_nodes(const struct call *call, const uint32_t *nodes, int64_t *scores,
+                                   size_t count)
+{
+    static const struct map no_pods = { 0 };
+    struct state *state = call->state;
+    state->sums.len = 0;
+    vec_extend(state->sums, count);
+    double *sums = state->sums.at;
+    for (size_t rule = 0; rule < state->soft.len; rule++) {
+        const struct applied *applied = &state->soft.all.at[rule];
+        const sym *domain = applied->count.partition->domain;
+        bool by_host = is_by_host(call, applied);
+        const int32_t *pods =
+            topology_counts_of_nodes(call->cycle->cluster->topology_counts,
+                                     by_host && call->cycle->bare_nodes ? &no_pods : applied->count.pods,
+                                     by_host ? NULL : domain, nodes, count);
+        double weight = applied->weight;
+        double least = applied->count.rule->max_skew - 1;
+        bool is_on_every_node = applied->count.partition->is_on_every_node;
+        for (size_t i = 0; i < count; i++)
+            sums[i] += is_on_every_node || domain[nodes[i]] != NONE ? pods[i] * weight + least : 0;
+    }
+    /* A sum is 0 or at least log 2, so this rounds as llround does. */
+    for (size_t i = 0; i < count; i++)
+        scores[i] = (int64_t)(sums[i] + 0.5); /* NOLINT(bugprone-incorrect-roundings) */
+    for (size_t i = 0; state->may_ignore && i < count; i++)
+        scores[i] = is_ignored(state, nodes[i]) ? IGNORED : scores[i];
+}
+
+VECTORISED static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores,
+                                 size_t count)
 {
     (void)call, (void)nodes;
     int64_t low = INT64_MAX;
@@ -214,11 +260,12 @@ static void normalize(const struct call *call, const uint32_t *nodes, int64_t *s
         low = scores[i] == IGNORED ? low : MIN(low, scores[i]);
         high = MAX(high, scores[i]);
     }
+    /* Doubles divide faster than integers, and numbers of this size exactly enough. */
     for (size_t i = 0; i < count; i++) {
         if (scores[i] == IGNORED)
             scores[i] = 0;
         else
-            scores[i] = high ? 100 * (high + low - scores[i]) / high : 100;
+            scores[i] = high ? (int64_t)((double)(100 * (high + low - scores[i])) / (double)high) : 100;
     }
 }
 
@@ -274,6 +321,7 @@ const struct kube_plugin topology_spread_plugin = {
     .pre_score = pre_score,
     .skips_by_pod = true,
     .score = score,
+    .score_nodes = score_nodes,
     .normalize = normalize,
     .retry_events = POD_EVENTS | (NODE_EVENTS & ~BIT(CLUSTER_EVENT_NODE_OPENED)),
     .queueing_hint = queueing_hint,

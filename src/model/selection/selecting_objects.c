@@ -1,0 +1,108 @@
+#include "model/selection/selecting_objects.h"
+
+#include "base/hash.h"
+
+struct answer {
+    uint64_t revision;
+    index_vec ids;
+};
+
+struct selecting_objects {
+    enum kind kind;
+    bool exhaustive;
+    uint64_t revision; /* counts the changes that may alter an answer; 0 until the first object comes */
+    struct label_index selectors;
+    struct map indexed; /* the pairs of an id and a selector that `selectors` has */
+    VEC(struct answer) answers;
+    struct map answer_by_labels; /* by namespace and labels */
+    index_vec candidates;
+};
+
+struct selecting_objects *selecting_objects_create(enum kind kind, bool exhaustive)
+{
+    struct selecting_objects *objects = NEW(struct selecting_objects, 1);
+    objects->kind = kind;
+    objects->exhaustive = exhaustive;
+    return objects;
+}
+
+void selecting_objects_destroy(struct selecting_objects *objects)
+{
+    label_index_release(&objects->selectors);
+    map_release(&objects->indexed);
+    EACH (answer, objects->answers)
+        vec_release(answer->ids);
+    vec_release(objects->answers);
+    map_release(&objects->answer_by_labels);
+    vec_release(objects->candidates);
+    free(objects);
+}
+
+static const struct selector *selector_of(const struct object *object)
+{
+    return object->kind == KIND_PDB ? &object->pdb->selector : object->service;
+}
+
+void selecting_objects_follow(struct selecting_objects *objects, const struct object *before,
+                              const struct object *after)
+{
+    uint64_t digest = after ? selector_digest(selector_of(after)) : 0;
+    if (before && after && selector_digest(selector_of(before)) == digest)
+        return;
+    objects->revision++;
+    if (after && map_add(&objects->indexed, hash_mix(digest, after->id), 1) == 1)
+        label_index_add_selector(&objects->selectors, after->namespace, selector_of(after), after->id);
+}
+
+static void find_candidates(struct selecting_objects *objects, const struct cluster *cluster,
+                            const struct shape *shape)
+{
+    if (!objects->exhaustive) {
+        label_index_find_selectors(&objects->selectors, shape->namespace, shape->labels,
+                                   &objects->candidates);
+        return;
+    }
+    for (size_t id = objects->candidates.len; id < cluster->object_slots[objects->kind]; id++)
+        vec_push(objects->candidates, (uint32_t)id);
+}
+
+static struct answer *answer_for(struct selecting_objects *objects, const struct shape *shape)
+{
+    uint64_t key = key_pair(shape->namespace, shape->labels->text);
+    uint32_t known = map_index(&objects->answer_by_labels, key);
+    if (known != NONE)
+        return vec_address(objects->answers, known);
+    map_set_index(&objects->answer_by_labels, key, objects->answers.len);
+    vec_push(objects->answers, (struct answer){ 0 });
+    return &vec_last(objects->answers);
+}
+
+static object_ids selecting(struct selecting_objects *objects, const struct cluster *cluster,
+                            const struct shape *shape)
+{
+    if (objects->revision == 0)
+        return (object_ids){ 0 };
+    struct answer *answer = answer_for(objects, shape);
+    if (answer->revision != objects->revision || objects->exhaustive) {
+        answer->revision = objects->revision;
+        answer->ids.len = 0;
+        find_candidates(objects, cluster, shape);
+        EACH (id, objects->candidates) {
+            const struct object *object = cluster->objects[objects->kind][*id];
+            if (object && object->namespace == shape->namespace &&
+                selector_matches(selector_of(object), shape->labels))
+                vec_push(answer->ids, *id);
+        }
+    }
+    return (object_ids){ answer->ids.at, answer->ids.len };
+}
+
+object_ids pdbs_selecting(const struct cluster *cluster, const struct shape *shape)
+{
+    return selecting(cluster->pdbs, cluster, shape);
+}
+
+object_ids services_selecting(const struct cluster *cluster, const struct shape *shape)
+{
+    return selecting(cluster->services, cluster, shape);
+}

@@ -1,0 +1,23 @@
+/* selecting_objects.h - the PodDisruptionBudgets and the Services that select a pod
+ *
+ * An answer is found through a label index, and is kept until an object of that kind comes, goes or changes
+ * its selector.  With `exhaustive`, which --reference uses, every question tests every object instead. */
+#ifndef MODEL_SELECTION_SELECTING_OBJECTS_H
+#define MODEL_SELECTION_SELECTING_OBJECTS_H
+
+#include "model/cluster_state.h"
+
+typedef SPAN(uint32_t) object_ids;
+
+/* The ids are in ascending order.  They are valid until the cluster next changes an object of their kind. */
+object_ids pdbs_selecting(const struct cluster *cluster, const struct shape *shape);
+object_ids services_selecting(const struct cluster *cluster, const struct shape *shape);
+
+/* Only cluster.c calls these.  `kind` is KIND_PDB or KIND_SERVICE.  Either version of an object may be NULL.
+ */
+struct selecting_objects *selecting_objects_create(enum kind kind, bool exhaustive);
+void selecting_objects_destroy(struct selecting_objects *objects);
+void selecting_objects_follow(struct selecting_objects *objects, const struct object *before,
+                              const struct object *after);
+
+#endif
