@@ -26,12 +26,14 @@ static kube_version stated_version(const struct verifier *verifier,
 }
 
 static struct decision_check begin_check(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
-                                         const struct recorded_decision *recorded_decision)
+                                         const struct recorded_decision *recorded_decision,
+                                         enum framework_mode mode)
 {
     uint32_t pod = recorded_decision->entry->change.id;
     struct profile_ref profile_ref = rebuilt_cluster_profile(rebuilt, rebuilt->cluster->pods.at[pod].shape);
     kube_version stated = profile_ref.config->explains_only ? 0 : stated_version(verifier, recorded_decision);
     framework_set_version(profile_ref.framework, stated ? stated : profile_ref.config->release.version);
+    framework_set_mode(profile_ref.framework, mode);
     return (struct decision_check){ .verifier = verifier,
                                     .recorded_decision = recorded_decision,
                                     .catalog = &verifier->trace->catalog,
@@ -41,13 +43,6 @@ static struct decision_check begin_check(struct verifier *verifier, struct rebui
                                                   .scan_start = recorded_decision->scan_start,
                                                   .sample_percent = setting_or(
                                                       verifier->settings, SET_PERCENTAGE_OF_NODES, -1) } };
-}
-
-void decide_as_recorded(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
-                        const struct recorded_decision *recorded_decision, struct decision *decision)
-{
-    struct decision_check check = begin_check(verifier, rebuilt, recorded_decision);
-    decide(check.profile_ref.framework, &check.question, false, decision);
 }
 
 static void find_victims(struct decision_check *check, const index_vec *preferred_victims)
@@ -96,9 +91,11 @@ static json_t *node_scores_json(const struct profile_ref *ref, const struct deci
 }
 
 json_t *decision_json(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
-                      const struct recorded_decision *recorded_decision, const struct decision *decision)
+                      const struct recorded_decision *recorded_decision)
 {
-    struct decision_check check = begin_check(verifier, rebuilt, recorded_decision);
+    struct decision_check check = begin_check(verifier, rebuilt, recorded_decision, DECIDE_IN_DETAIL);
+    const struct decision *decision = &check.decision;
+    decide(check.profile_ref.framework, &check.question, false, &check.decision);
     const struct recorded_pod *pod = &verifier->trace->history.pods.at[check.question.pod];
     json_t *scores = json_object();
     json_t *line =
@@ -274,9 +271,11 @@ static enum finding check_preemption(struct decision_check *check)
 void check_decision(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
                     const struct recorded_decision *recorded_decision, struct check_result *result)
 {
-    struct decision_check check = begin_check(verifier, rebuilt, recorded_decision);
+    struct decision_check check =
+        begin_check(verifier, rebuilt, recorded_decision, result->explains ? DECIDE_IN_DETAIL : DECIDE_FAST);
     check.result = result;
     decide(check.profile_ref.framework, &check.question, false, &check.decision);
+    result->next_start = check.decision.next_start;
     if (recorded_decision->act == ACT_BINDING) {
         result->finding = check_binding(&check, rebuilt->cluster);
     } else if (!check.decision.refusal) {

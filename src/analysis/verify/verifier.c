@@ -17,21 +17,32 @@ struct walk {
     const struct run *history;
 };
 
-static void check_and_count(struct walk *walk, const struct recorded_decision *recorded_decision)
+/* An explanation needs each plugin's scores, which are slow to get.  So the decision is checked again for it.
+ */
+static void add_disagreement(struct walk *walk, const struct recorded_decision *recorded_decision)
 {
-    struct verification *out = walk->out;
-    struct check_result result = { .explains = out->disagreements.len < MOST_DISAGREEMENTS };
+    struct check_result result = { .explains = true };
     check_decision(&walk->verifier, &walk->rebuilt, recorded_decision, &result);
+    vec_push(walk->out->disagreements,
+             (struct disagreement){ recorded_decision->act, recorded_decision->entry->change.id,
+                                    recorded_decision->entry->time, result.plugin,
+                                    mem_string(text_string(&result.account)) });
+    text_release(&result.account);
+}
+
+/* Return where the scheduler's next scan would begin. */
+static uint32_t check_and_count(struct walk *walk, const struct recorded_decision *recorded_decision)
+{
+    struct check_result result = { 0 };
+    check_decision(&walk->verifier, &walk->rebuilt, recorded_decision, &result);
+    text_release(&result.account);
     if (finding_disagrees(result.finding) &&
         lagged_view_allows(&walk->lagged_view, &walk->verifier, recorded_decision))
         result.finding = FINDING_LAGGED;
-    out->findings[recorded_decision->act][result.finding]++;
-    if (finding_disagrees(result.finding) && result.explains)
-        vec_push(out->disagreements,
-                 (struct disagreement){ recorded_decision->act, recorded_decision->entry->change.id,
-                                        recorded_decision->entry->time, result.plugin,
-                                        mem_string(text_string(&result.account)) });
-    text_release(&result.account);
+    walk->out->findings[recorded_decision->act][result.finding]++;
+    if (finding_disagrees(result.finding) && walk->out->disagreements.len < MOST_DISAGREEMENTS)
+        add_disagreement(walk, recorded_decision);
+    return result.next_start;
 }
 
 /* Kubernetes' own gangs are turned on by a feature gate, which no profile shows. */
@@ -99,13 +110,10 @@ static void verify_decision(struct walk *walk, const struct timeline_entry *entr
                                                               : ACT_REFUSAL,
                                                    .entry = entry,
                                                    .scan_start = walk->scan_starts[profile_ref.scheduler] };
-    struct decision decision;
-    decide_as_recorded(&walk->verifier, &walk->rebuilt, &recorded_decision, &decision);
-    walk->scan_starts[profile_ref.scheduler] = decision.next_start;
     if (walk->options->on_decision)
-        walk->options->on_decision(walk->options->context, decision_json(&walk->verifier, &walk->rebuilt,
-                                                                         &recorded_decision, &decision));
-    check_and_count(walk, &recorded_decision);
+        walk->options->on_decision(walk->options->context,
+                                   decision_json(&walk->verifier, &walk->rebuilt, &recorded_decision));
+    walk->scan_starts[profile_ref.scheduler] = check_and_count(walk, &recorded_decision);
     if (recorded_decision.act == ACT_BINDING)
         check_allocation(walk, &entry->change, name.text);
     recorded_decision.nomination = map_pointer(&walk->verifier.nomination_of, (uintptr_t)entry->event);
@@ -134,7 +142,7 @@ void verify_decisions(const struct policy *policy, struct run *history, const st
     walk.verifier.lag = 100 * MILLISECOND + 20 * setting_duration(&out->settings, SET_API_LATENCY);
     out->lag = walk.verifier.lag;
     find_nominations(&walk.verifier);
-    rebuilt_cluster_init(&walk.rebuilt, policy, &trace->catalog, trace->demand.pvcs.at, DECIDE_IN_DETAIL);
+    rebuilt_cluster_init(&walk.rebuilt, policy, &trace->catalog, trace->demand.pvcs.at, DECIDE_FAST);
     rebuilt_cluster_init(&walk.lagged_view.rebuilt, policy, &trace->catalog, trace->demand.pvcs.at,
                          DECIDE_FAST);
     rebuilt_cluster_report_to(&walk.rebuilt, history);

@@ -23,9 +23,10 @@ struct recorded_decision {
 };
 
 struct check_result {
-    /* Set by the caller to ask for `plugin` and `account`.  The cluster must then use DECIDE_IN_DETAIL. */
+    /* Set by the caller to ask for `plugin` and `account`. */
     bool explains;
     enum finding finding;
+    uint32_t next_start; /* where the scheduler's next scan would begin */
     const char *plugin;
     struct text account; /* the explanation of a disagreement */
 };
@@ -49,13 +50,11 @@ void verify_decisions(const struct policy *policy, struct run *history, const st
 /* In launches.c.  If the policy has Karpenter, check the type of each node that the recorded one launched. */
 void verify_launches(const struct policy *policy, struct verification *out);
 
-/* In decision_check.c. decide_as_recorded computes the policy's own decision for the pod. decision_json
- * formats that decision as a line of `verify --decisions`. check_decision compares the recorded decision with
- * what the policy could do in `rebuilt`. */
-void decide_as_recorded(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
-                        const struct recorded_decision *recorded_decision, struct decision *decision);
+/* In decision_check.c.  decision_json gives the policy's own decision for the pod, as a line of
+ * `verify --decisions`.  check_decision compares the recorded decision with what the policy could do in
+ * `rebuilt`. */
 json_t *decision_json(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
-                      const struct recorded_decision *recorded_decision, const struct decision *decision);
+                      const struct recorded_decision *recorded_decision);
 void check_decision(struct verifier *verifier, struct rebuilt_cluster *rebuilt,
                     const struct recorded_decision *recorded_decision, struct check_result *result);
 

@@ -106,3 +106,8 @@ object_ids services_selecting(const struct cluster *cluster, const struct shape 
 {
     return selecting(cluster->services, cluster, shape);
 }
+
+uint64_t pdb_selectors_revision(const struct cluster *cluster)
+{
+    return cluster->pdbs->revision;
+}

@@ -13,6 +13,9 @@ typedef SPAN(uint32_t) object_ids;
 object_ids pdbs_selecting(const struct cluster *cluster, const struct shape *shape);
 object_ids services_selecting(const struct cluster *cluster, const struct shape *shape);
 
+/* A number that changes whenever a result of pdbs_selecting may. */
+uint64_t pdb_selectors_revision(const struct cluster *cluster);
+
 /* Only cluster.c calls these.  `kind` is KIND_PDB or KIND_SERVICE.  Either version of an object may be NULL.
  */
 struct selecting_objects *selecting_objects_create(enum kind kind, bool exhaustive);

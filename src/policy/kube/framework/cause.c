@@ -115,6 +115,11 @@ static struct reason lack_of_room(const struct framework *framework, const doubl
     return reason;
 }
 
+static bool is_refused_by(const struct refusal *refusal, size_t plugin, uint32_t node)
+{
+    return refusal->statuses[node] && filter_status_plugin(refusal->statuses[node]) == plugin;
+}
+
 static double spare_where_refused(const struct cluster *cluster, const struct refusal *refusal, size_t fit,
                                   uint32_t resource)
 {
@@ -122,7 +127,7 @@ static double spare_where_refused(const struct cluster *cluster, const struct re
         return cluster->capacity[resource] - cluster->usage[resource];
     double spare = 0;
     for (uint32_t node = 0; node < cluster->node_slots; node++)
-        if (refusal->statuses[node] && filter_status_plugin(refusal->statuses[node]) == fit)
+        if (is_refused_by(refusal, fit, node))
             spare += (double)cluster_spare(cluster, resource, node);
     return spare;
 }
@@ -152,22 +157,104 @@ static void add_to_pool(const struct framework *framework, struct free_room *poo
     }
 }
 
-/* Like weigh_all_filters, if `fit` refused all the nodes that the pod may use, and only `last` follows it. */
-static struct reason lack_of_room_or_last(const struct framework *framework, const struct refusal *refusal,
-                                          size_t fit, const struct call *last)
+/* Of the nodes whose bits are set in `mask`, those that every filter after `fit` accepts. */
+static uint64_t pass_later_filters(const struct framework *framework, size_t fit, const uint32_t *nodes,
+                                   uint64_t mask)
 {
-    struct free_room usable = { 0 };
+    for (size_t i = framework->filters.len; mask && framework->filters.at[--i] != fit;) {
+        size_t index = framework->filters.at[i];
+        const struct call *call = &framework->call[index];
+        if (call->plugin->filter_among && bits_count(mask) > 1)
+            mask = call->plugin->filter_among(call, nodes, mask);
+        else
+            EACH_BIT (bit, mask)
+                mask &= ask_again(framework, index, nodes[bit]) ? ~BIT(bit) : mask;
+    }
+    return mask;
+}
+
+static bool lacks_only_room(const struct framework *framework, const struct refusal *refusal, size_t fit,
+                            uint32_t node)
+{
+    return is_refused_by(refusal, fit, node) && pass_later_filters(framework, fit, &node, 1);
+}
+
+static const struct spare_nodes *spare_nodes_of(struct framework *framework, uint32_t resource)
+{
+    const struct cluster *cluster = framework->cluster;
+    struct spare_nodes *nodes = &framework->spare_nodes;
+    if (nodes->resource == resource && nodes->revision == cluster->revision)
+        return nodes;
+    nodes->resource = resource;
+    nodes->revision = cluster->revision;
+    nodes->overcommitted.len = nodes->with_spare.len = 0;
+    for (uint32_t node = 0; node < cluster->node_slots; node++) {
+        int64_t spare = cluster_spare(cluster, resource, node);
+        if (spare > 0)
+            vec_push(nodes->with_spare, node);
+        else if (spare < 0)
+            vec_push(nodes->overcommitted, node);
+    }
+    return nodes;
+}
+
+/* Whether the nodes that lack only room have enough of one need together.  A few nodes usually settle that.
+ */
+static bool have_enough_together(struct framework *framework, const struct refusal *refusal, size_t fit,
+                                 struct amount need)
+{
+    const struct spare_nodes *nodes = spare_nodes_of(framework, need.resource);
+    double spare = 0;
+    EACH (node, nodes->overcommitted)
+        if (lacks_only_room(framework, refusal, fit, *node))
+            spare += (double)cluster_spare(framework->cluster, need.resource, *node);
+    EACH (node, nodes->with_spare) {
+        if (lacks_only_room(framework, refusal, fit, *node))
+            spare += (double)cluster_spare(framework->cluster, need.resource, *node);
+        if (spare >= (double)need.value)
+            return true;
+    }
+    return false;
+}
+
+/* The one need that nodes lack, or NULL if they lack several. */
+static const struct amount *only_lacking_need(const struct framework *framework,
+                                              const struct refusal *refusal, size_t fit)
+{
+    amounts needs = framework->cycle.shape->spec->requests->needs;
+    const struct amount *only = NULL;
+    for (size_t i = 0; i < needs.len; i++) {
+        if (refusal->rejections.by_reason[fit][i] && only)
+            return NULL;
+        only = refusal->rejections.by_reason[fit][i] ? &needs.at[i] : only;
+    }
+    return only;
+}
+
+/* A faster weigh_all_filters, if `fit` refused all the nodes that the pod may use.  The cause is CAUSES if
+ * the later filters accept none of them. */
+static struct reason lack_of_room_before_other_filters(struct framework *framework,
+                                                       const struct refusal *refusal, size_t fit)
+{
     size_t slots = framework->cluster->node_slots;
+    const struct amount *need = only_lacking_need(framework, refusal, fit);
+    for (uint32_t node = 0; need && node < MIN(slots, BLOCK); node++)
+        if (lacks_only_room(framework, refusal, fit, node))
+            return (struct reason){ have_enough_together(framework, refusal, fit, *need) ? CAUSE_FRAGMENTATION
+                                                                                         : CAUSE_SHORTAGE,
+                                    catalog_resource_name(framework->cluster->catalog, need->resource),
+                                    NEVER };
+    struct free_room usable = { 0 };
     for (uint32_t node = 0; node < slots;) {
         uint32_t full[BLOCK];
         size_t count = 0;
         for (; node < slots && count < BLOCK; node++)
-            if (refusal->statuses[node] && filter_status_plugin(refusal->statuses[node]) == fit)
+            if (is_refused_by(refusal, fit, node))
                 full[count++] = node;
-        EACH_BIT (bit, last->plugin->filter_among(last, full, bits_below(count)))
+        EACH_BIT (bit, pass_later_filters(framework, fit, full, bits_below(count)))
             add_to_pool(framework, &usable, full[bit], refusal->statuses[full[bit]]);
     }
-    return usable.nodes ? lack_of_room(framework, usable.spare, usable.lacking) : ruled_out_by(last->plugin);
+    return usable.nodes ? lack_of_room(framework, usable.spare, usable.lacking) : because(CAUSES);
 }
 
 /* A volume decides which nodes count at all, so it is blamed only if no other filter refuses the rest. */
@@ -247,9 +334,11 @@ static struct reason find_cause(struct framework *framework, const struct refusa
         return lasting;
     if (only_room && closest == fit && unasked == 0)
         return lack_of_room_alone(framework, refusal, fit);
-    if (only_room && closest == fit && unasked == 1 && framework->mode != DECIDE_REFERENCE &&
-        framework->call[vec_last(framework->filters)].plugin->filter_among)
-        return lack_of_room_or_last(framework, refusal, fit, &framework->call[vec_last(framework->filters)]);
+    if (only_room && closest == fit && framework->mode != DECIDE_REFERENCE) {
+        struct reason reason = lack_of_room_before_other_filters(framework, refusal, fit);
+        if (reason.cause != CAUSES)
+            return reason;
+    }
     /* The nodes that reached the last filter have passed every other, so no filter need be asked again. */
     const struct kube_plugin *last = framework->call[closest].plugin;
     if (framework->filters.len && closest == vec_last(framework->filters) && closest != fit &&
@@ -261,6 +350,8 @@ static struct reason find_cause(struct framework *framework, const struct refusa
 struct reason framework_cause(struct framework *framework, const struct refusal *refusal)
 {
     struct diagnosis *diagnosis = framework->diagnosis;
+    if (framework->borrows_diagnosis)
+        return find_cause(framework, refusal);
     if (!diagnosis->has_cause)
         diagnosis->cause = find_cause(framework, refusal);
     diagnosis->has_cause = true;

@@ -3,7 +3,10 @@
  * In a backlog the same refusal is needed again and again.  If no filter looks at the pods of other nodes,
  * the refusal holds for every pod with the same requests and node rules.  Only the nodes that have changed
  * are then filtered again.  Otherwise it holds for the pod's shape, while what those filters see elsewhere
- * stays the same. */
+ * stays the same.
+ *
+ * In a full cluster, though, no node gets as far as those filters.  A pod with affinity or spread rules then
+ * borrows the refusal of the pods that have none, so that a thousand Deployments need not keep one each. */
 #include "base/hash.h"
 #include "policy/kube/framework/framework_internal.h"
 
@@ -111,6 +114,7 @@ static const struct refusal *bring_up_to_date(struct framework *framework, struc
 {
     struct refusal *refusal = &diagnosis->refusal;
     framework->diagnosis = diagnosis;
+    framework->borrows_diagnosis = false;
     refusal->pre_filter_reason = framework->cycle.refusal;
     if (diagnosis->revision == framework->cluster->revision)
         return refusal;
@@ -143,7 +147,7 @@ static const struct refusal *bring_up_to_date(struct framework *framework, struc
     return refusal;
 }
 
-const struct refusal *diagnose(struct framework *framework)
+static const struct refusal *diagnose_own_class(struct framework *framework)
 {
     if (!is_cacheable(framework)) {
         clear(framework, &framework->uncached);
@@ -157,12 +161,11 @@ const struct refusal *diagnose(struct framework *framework)
     return bring_up_to_date(framework, &framework->diagnoses[slot]);
 }
 
-const struct refusal *diagnose_if_cheap(struct framework *framework)
+static const struct refusal *diagnose_own_class_if_cheap(struct framework *framework)
 {
     const struct cluster *cluster = framework->cluster;
-    uint32_t slot = framework->diagnosis_slots.next && is_cacheable(framework)
-                        ? slots_find(&framework->diagnosis_slots, class_key(framework))
-                        : NONE;
+    uint32_t slot =
+        is_cacheable(framework) ? slots_find(&framework->diagnosis_slots, class_key(framework)) : NONE;
     if (slot == NONE)
         return NULL;
     struct diagnosis *diagnosis = &framework->diagnoses[slot];
@@ -175,4 +178,56 @@ const struct refusal *diagnose_if_cheap(struct framework *framework)
         return NULL;
     const struct refusal *refusal = bring_up_to_date(framework, diagnosis);
     return refusal->rejections.total == cluster->node_count ? refusal : NULL;
+}
+
+/* How many filters run before the cluster-wide ones, if the pod may borrow a refusal; otherwise 0.  A
+ * diagnosis also caches what preemption and volumes lead to, and those results are not for other pods. */
+static size_t count_borrowable_filters(const struct framework *framework)
+{
+    if (!reads_other_nodes(framework) || !is_cacheable(framework) || framework->cycle.shape->spec->volumes ||
+        (cycle_may_preempt(framework) &&
+         cluster_has_lower(framework->cluster, framework->cycle.pod->priority)))
+        return 0;
+    size_t count = 0;
+    for (size_t i = 0; i < framework->filters.len; i++) {
+        size_t index = framework->filters.at[i];
+        if (framework->call[index].plugin->dependence == DEPENDS_ON_ANYTHING)
+            continue;
+        if (count++ != i || !(framework->own_plugins[framework->profile_index] & BIT(index)))
+            return 0;
+    }
+    return count;
+}
+
+/* Diagnose the pod without its cluster-wide filters.  Return NULL unless every node is refused even so. */
+static const struct refusal *borrow(struct framework *framework,
+                                    const struct refusal *(*diagnose_class)(struct framework *))
+{
+    size_t all = framework->filters.len;
+    size_t borrowable = count_borrowable_filters(framework);
+    if (borrowable == 0)
+        return NULL;
+    framework->filters.len = borrowable;
+    framework->has_cluster_wide_filter = false;
+    const struct refusal *refusal = diagnose_class(framework);
+    framework->filters.len = all;
+    framework->has_cluster_wide_filter = true;
+    if (!refusal || refusal->rejections.total < framework->cluster->node_count)
+        return NULL;
+    framework->borrows_diagnosis = true;
+    return refusal;
+}
+
+const struct refusal *diagnose(struct framework *framework)
+{
+    const struct refusal *borrowed = borrow(framework, diagnose_own_class);
+    return borrowed ? borrowed : diagnose_own_class(framework);
+}
+
+const struct refusal *diagnose_if_cheap(struct framework *framework)
+{
+    if (framework->diagnosis_slots.next == 0)
+        return NULL;
+    const struct refusal *borrowed = borrow(framework, diagnose_own_class_if_cheap);
+    return borrowed ? borrowed : diagnose_own_class_if_cheap(framework);
 }

@@ -72,6 +72,9 @@ void framework_destroy(struct framework *framework)
         vec_release(framework->detail[plugin]);
     plugin_caches_release(framework);
     diagnoses_release(framework);
+    victim_costs_release(&framework->victim_costs);
+    vec_release(framework->spare_nodes.overcommitted);
+    vec_release(framework->spare_nodes.with_spare);
     node_snapshot_release(&framework->node_snapshot);
     vec_release(framework->snapshot_calls);
     vec_release(framework->cycle.named);
@@ -107,6 +110,12 @@ void framework_set_version(struct framework *framework, kube_version version)
 struct kube_release framework_release(const struct framework *framework)
 {
     return framework->cycle.release;
+}
+
+void framework_set_mode(struct framework *framework, enum framework_mode mode)
+{
+    assert(framework->mode != DECIDE_REFERENCE && mode != DECIDE_REFERENCE);
+    framework->mode = mode;
 }
 
 void framework_set_dry_run(struct framework *framework, bool dry_run)

@@ -72,6 +72,9 @@ void framework_explain_for(struct framework *framework, const struct run *run);
 void framework_set_version(struct framework *framework, kube_version version);
 struct kube_release framework_release(const struct framework *framework);
 
+/* Switch between DECIDE_FAST and DECIDE_IN_DETAIL. */
+void framework_set_mode(struct framework *framework, enum framework_mode mode);
+
 /* A dry run is a cycle that no real scheduler would make, so it calls no extender. */
 void framework_set_dry_run(struct framework *framework, bool dry_run);
 

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "base/slots.h"
-#include "policy/kube/framework/framework.h"
+#include "policy/kube/framework/victim_costs.h"
 
 /* Cached results of the plugins with one dependence, for one class of pods.  Nodes are indexed by their
  * position in the node snapshot. */
@@ -63,6 +63,13 @@ struct daemon_room {
     uint64_t cursor, revision;
 };
 
+/* The nodes whose spare amount of one resource is not 0, as of the cluster's `revision`. */
+struct spare_nodes {
+    uint32_t resource;
+    uint64_t revision;
+    index_vec overcommitted, with_spare;
+};
+
 struct filtered {
     uint32_t node;
     filter_status marked;
@@ -101,7 +108,10 @@ struct framework {
     struct diagnosis *diagnoses;
     struct diagnosis uncached;
     struct diagnosis *diagnosis; /* the current cycle's */
+    bool borrows_diagnosis;      /* `diagnosis` is that of pods without this one's cluster-wide filters */
     index_vec touched;
+    struct victim_costs victim_costs;
+    struct spare_nodes spare_nodes;
 
     uint64_t *own_plugins;       /* by profile: a bit for each plugin that is part of podsim */
     const struct run *explained; /* or NULL */

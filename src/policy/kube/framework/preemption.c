@@ -44,6 +44,7 @@ struct search {
     struct preemption *out;
     VEC(struct lower_pod) lower;
     bool by_sums;           /* the filters read only a node's used amounts, so trials change only those */
+    bool reuses_costs;      /* only the chosen candidate needs its victims, and victim_costs.h applies */
     struct map disruptions; /* by PodDisruptionBudget: how many of its pods on the current node are counted */
 };
 
@@ -142,6 +143,53 @@ static void reprieve(struct search *search, uint32_t node)
     }
 }
 
+/* Upstream assumes that the first victim is the most important, even in a list that an extender wrote. */
+static void set_costs(const struct search *search, struct candidate *candidate)
+{
+    enum { VIOLATIONS, HIGHEST_PRIORITY, PRIORITY_SUM, VICTIMS, EARLIEST_START };
+    int64_t highest = INT64_MIN;
+    memset(candidate->cost, 0, sizeof candidate->cost);
+    candidate->cost[VIOLATIONS] = candidate->violations;
+    candidate->cost[VICTIMS] = (int64_t)candidate->victim_count;
+    for (size_t i = 0; i < candidate->victim_count; i++) {
+        const struct pod *pod =
+            &search->cluster->pods.at[search->out->victims.at[candidate->first_victim + i]];
+        int64_t age = -(pod->started == NEVER ? search->options->now : pod->started);
+        if (i == 0)
+            candidate->cost[HIGHEST_PRIORITY] = pod->priority;
+        if (pod->priority > highest || (pod->priority == highest && age > candidate->cost[EARLIEST_START]))
+            candidate->cost[EARLIEST_START] = age;
+        highest = MAX(highest, pod->priority);
+        candidate->cost[PRIORITY_SUM] += (int64_t)pod->priority - INT32_MIN;
+    }
+}
+
+/* Whether two pods of equal importance could change places without changing the node's cost. */
+static bool are_interchangeable(const struct search *search, uint32_t node, const struct shape *a,
+                                const struct shape *b)
+{
+    EACH (need, search->framework->cycle.shape->spec->requests->needs)
+        if (need->value > cluster_spare(search->cluster, need->resource, node) &&
+            amount_of(a->spec->requests->needs, need->resource) !=
+                amount_of(b->spec->requests->needs, need->resource))
+            return false;
+    return pdbs_selecting(search->cluster, a).len <= 1 && pdbs_selecting(search->cluster, b).len <= 1;
+}
+
+/* Whether the cost of the node that was just tried depends neither on the time nor on the order of ties. */
+static bool has_fixed_cost(const struct search *search, uint32_t node)
+{
+    const struct lower_pod *previous = NULL;
+    EACH (pod, search->lower) {
+        if (search->cluster->pods.at[pod->id].started == NEVER ||
+            (previous && previous->priority == pod->priority && previous->started == pod->started &&
+             !are_interchangeable(search, node, previous->shape, pod->shape)))
+            return false;
+        previous = pod;
+    }
+    return true;
+}
+
 static void add_candidate(struct search *search, uint32_t node)
 {
     struct preemption *out = search->out;
@@ -157,28 +205,9 @@ static void add_candidate(struct search *search, uint32_t node)
     EACH (pod, search->lower)
         if (pod->evicted && !sorted && !pod->breaks_pdb)
             vec_push(out->victims, pod->id);
+    set_costs(search, &candidate);
     if (candidate.victim_count)
         vec_push(out->candidates, candidate);
-}
-
-/* Upstream assumes that the first victim is the most important, even in a list that an extender wrote. */
-static void set_costs(const struct search *search, struct candidate *candidate)
-{
-    enum { VIOLATIONS, HIGHEST_PRIORITY, PRIORITY_SUM, VICTIMS, EARLIEST_START };
-    int64_t highest = INT64_MIN;
-    candidate->cost[VIOLATIONS] = candidate->violations;
-    candidate->cost[VICTIMS] = (int64_t)candidate->victim_count;
-    for (size_t i = 0; i < candidate->victim_count; i++) {
-        const struct pod *pod =
-            &search->cluster->pods.at[search->out->victims.at[candidate->first_victim + i]];
-        int64_t age = -(pod->started == NEVER ? search->options->now : pod->started);
-        if (i == 0)
-            candidate->cost[HIGHEST_PRIORITY] = pod->priority;
-        if (pod->priority > highest || (pod->priority == highest && age > candidate->cost[EARLIEST_START]))
-            candidate->cost[EARLIEST_START] = age;
-        highest = MAX(highest, pod->priority);
-        candidate->cost[PRIORITY_SUM] += (int64_t)pod->priority - INT32_MIN;
-    }
 }
 
 static void count_status(struct preemption_cache *preemption_cache, filter_status marked, int delta)
@@ -217,6 +246,21 @@ static void try_node(struct search *search, uint32_t node)
     cluster_undo_to(search->cluster, 0);
 }
 
+/* Like try_node, but the candidate may list no victims. */
+static void weigh_node(struct search *search, uint32_t node)
+{
+    struct preemption *out = search->out;
+    const struct candidate *known = search->reuses_costs ? victim_costs_find(search->framework, node) : NULL;
+    if (known) {
+        vec_push(out->candidates, *known);
+        return;
+    }
+    size_t before = out->candidates.len;
+    try_node(search, node);
+    if (search->reuses_costs && out->candidates.len > before && has_fixed_cost(search, node))
+        victim_costs_add(search->framework, &vec_last(out->candidates));
+}
+
 static bool is_resolvable(const struct refusal *refusal, uint32_t node)
 {
     return refusal->statuses[node] && !(refusal->statuses[node] & UNRESOLVABLE);
@@ -246,7 +290,7 @@ static bool changed_node_helps(struct search *search, const struct refusal *refu
     struct preemption *out = search->out;
     EACH (node, search->framework->touched)
         if (out->candidates.len == 0 && is_resolvable(refusal, *node))
-            try_node(search, *node);
+            weigh_node(search, *node);
     bool helps = out->candidates.len;
     out->candidates.len = out->victims.len = 0;
     return helps;
@@ -269,7 +313,7 @@ static void try_nodes(struct search *search, const struct refusal *refusal, cons
            (search->options->every_node || !has_non_violating || out->candidates.len < wanted)) {
         size_t pick = drawn(search, DRAW_PREEMPTION_ORDER, nodes->len) % nodes->len;
         if (!search->framework->diagnosis->preemption_cache.statuses[nodes->at[pick]])
-            try_node(search, nodes->at[pick]);
+            weigh_node(search, nodes->at[pick]);
         vec_swap_out(*nodes, pick);
         has_non_violating |= out->candidates.len && vec_last(out->candidates).violations == 0;
     }
@@ -310,6 +354,37 @@ bool cycle_may_preempt(const struct framework *framework)
            (!tiers || pod->group >= tiers->len || tiers->at[pod->group].preempts);
 }
 
+static void consult_extenders(const struct search *search)
+{
+    struct framework *framework = search->framework;
+    struct preemption *out = search->out;
+    EACH (index, framework->profile->preemption_extenders) {
+        if (out->candidates.len)
+            framework->call[*index].plugin->process_preemption(&framework->call[*index], out);
+        EACH (candidate, out->candidates)
+            set_costs(search, candidate);
+    }
+}
+
+/* The nodes were tried in random order, so taking the first of equal candidates is a random choice. */
+static void choose_candidate(struct search *search)
+{
+    struct preemption *out = search->out;
+    EACH (candidate, out->candidates) {
+        int order = out->chosen ? candidate_compare(candidate, out->chosen) : -1;
+        if (order == 0 && search->question->seed == SEED_BY_NAME)
+            order = catalog_node_order(search->cluster->catalog, candidate->node, out->chosen->node);
+        if (order < 0)
+            out->chosen = candidate;
+    }
+    if (out->chosen && search->reuses_costs) {
+        uint32_t node = out->chosen->node;
+        out->candidates.len = out->victims.len = 0;
+        try_node(search, node);
+        out->chosen = vec_address(out->candidates, 0);
+    }
+}
+
 static void find_victims(struct search *search, const struct args *args)
 {
     static const struct rejections none = { 0 };
@@ -325,6 +400,9 @@ static void find_victims(struct search *search, const struct args *args)
         return;
     }
     if (!preemption_cache->is_current) {
+        search->reuses_costs =
+            search->by_sums && !search->options->every_node && !search->options->run_with_pod_groups &&
+            framework->profile->preemption_extenders.len == 0 && victim_costs_apply(framework);
         forget_changed_nodes(search, preemption_cache);
         if (!preemption_cache->is_complete || changed_node_helps(search, &diagnosis->refusal))
             try_nodes(search, &diagnosis->refusal, args);
@@ -332,18 +410,8 @@ static void find_victims(struct search *search, const struct args *args)
     }
     out->rejections = &preemption_cache->rejections;
     out->without_victims = preemption_cache->without_victims;
-    EACH (index, framework->profile->preemption_extenders)
-        if (out->candidates.len)
-            framework->call[*index].plugin->process_preemption(&framework->call[*index], out);
-    /* The nodes were tried in random order, so taking the first of equal candidates is a random choice. */
-    EACH (candidate, out->candidates) {
-        set_costs(search, candidate);
-        int order = out->chosen ? candidate_compare(candidate, out->chosen) : -1;
-        if (order == 0 && search->question->seed == SEED_BY_NAME)
-            order = catalog_node_order(search->cluster->catalog, candidate->node, out->chosen->node);
-        if (order < 0)
-            out->chosen = candidate;
-    }
+    consult_extenders(search);
+    choose_candidate(search);
     out->result = out->chosen ? PREEMPTION_FOUND : PREEMPTION_NOT_HELPFUL;
 }
 

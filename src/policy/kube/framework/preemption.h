@@ -24,8 +24,8 @@ struct candidate {
 /* Zero the struct once, and then reuse it. */
 struct preemption {
     enum preemption_result result;
-    const struct candidate *chosen; /* set for PREEMPTION_FOUND */
-    VEC(struct candidate) candidates;
+    const struct candidate *chosen;   /* set for PREEMPTION_FOUND */
+    VEC(struct candidate) candidates; /* without `every_node`, those that were not chosen may be left out */
     index_vec victims;
     size_t sample; /* the search stops at this many candidates */
 

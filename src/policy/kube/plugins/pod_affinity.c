@@ -112,6 +112,23 @@ static filter_status filter(const struct call *call, uint32_t node)
     return 0;
 }
 
+static uint64_t filter_among(const struct call *call, const uint32_t *nodes, uint64_t mask)
+{
+    const struct state *state = call->state;
+    EACH (rule, state->rules) {
+        uint64_t occupied = topology_counts_above(call->cycle->cluster->topology_counts, rule->counts,
+                                                  rule->domains, nodes, mask, 0);
+        if (rule->reason_or_weight != AFFINITY_UNMET)
+            mask &= ~occupied;
+        else if (!state->is_first)
+            mask = occupied;
+        else
+            EACH_BIT (bit, mask)
+                mask &= rule->domains[nodes[bit]] == NONE ? ~BIT(bit) : mask;
+    }
+    return mask;
+}
+
 static uint64_t context_digest(const struct call *call)
 {
     uint64_t digest = 0;
@@ -245,6 +262,7 @@ const struct kube_plugin pod_affinity_plugin = {
     .release = release,
     .pre_filter = pre_filter,
     .filter = filter,
+    .filter_among = filter_among,
     .context_digest = context_digest,
     .reasons =
         REASONS("node(s) didn't match pod affinity rules", "node(s) didn't match pod anti-affinity rules",

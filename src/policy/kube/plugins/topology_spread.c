@@ -142,6 +142,20 @@ static filter_status filter(const struct call *call, uint32_t node)
     return 0;
 }
 
+static uint64_t filter_among(const struct call *call, const uint32_t *nodes, uint64_t mask)
+{
+    const struct state *state = call->state;
+    for (size_t i = 0; i < state->hard.len; i++) {
+        const struct applied *applied = &state->hard.all.at[i];
+        const struct partition *partition = applied->count.partition;
+        EACH_BIT (bit, partition->is_on_every_node ? 0 : mask)
+            mask &= partition->domain[nodes[bit]] == NONE ? ~BIT(bit) : mask;
+        mask &= ~topology_counts_above(call->cycle->cluster->topology_counts, applied->count.pods,
+                                       partition->domain, nodes, mask, applied->limit);
+    }
+    return mask;
+}
+
 static uint64_t context_digest(const struct call *call)
 {
     const struct state *state = call->state;
@@ -315,6 +329,7 @@ const struct kube_plugin topology_spread_plugin = {
     .release = release,
     .pre_filter = pre_filter,
     .filter = filter,
+    .filter_among = filter_among,
     .context_digest = context_digest,
     .reasons = REASONS("node(s) didn't match pod topology spread constraints",
                        "node(s) didn't match pod topology spread constraints (missing required label)"),
