@@ -23,6 +23,7 @@ c_tests = \
 	%D%/property/test_causes \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_scale_down \
+	%D%/property/test_deployments \
 	%D%/property/test_descheduler \
 	%D%/property/test_gang_groups \
 	%D%/property/test_devices \
@@ -55,6 +56,7 @@ c_tests = \
 	%D%/unit/input/test_instance_types \
 	%D%/unit/input/test_logs \
 	%D%/unit/model/test_clients \
+	%D%/unit/model/test_label_index \
 	%D%/unit/model/test_quantity \
 	%D%/unit/policy/backfill/test_backfill \
 	%D%/unit/policy/cluster_autoscaler/test_autoscaler \

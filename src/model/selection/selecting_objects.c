@@ -12,9 +12,8 @@ struct selecting_objects {
     bool exhaustive;
     uint64_t revision; /* counts the changes that may alter an answer; 0 until the first object comes */
     struct label_index selectors;
-    struct map indexed; /* the pairs of an id and a selector that `selectors` has */
-    VEC(struct answer) answers;
-    struct map answer_by_labels; /* by namespace and labels */
+    struct map indexed;         /* the pairs of an id and a selector that `selectors` has */
+    VEC(struct answer) answers; /* by shape */
     index_vec candidates;
 };
 
@@ -33,7 +32,6 @@ void selecting_objects_destroy(struct selecting_objects *objects)
     EACH (answer, objects->answers)
         vec_release(answer->ids);
     vec_release(objects->answers);
-    map_release(&objects->answer_by_labels);
     vec_release(objects->candidates);
     free(objects);
 }
@@ -66,23 +64,13 @@ static void find_candidates(struct selecting_objects *objects, const struct clus
         vec_push(objects->candidates, (uint32_t)id);
 }
 
-static struct answer *answer_for(struct selecting_objects *objects, const struct shape *shape)
-{
-    uint64_t key = key_pair(shape->namespace, shape->labels->text);
-    uint32_t known = map_index(&objects->answer_by_labels, key);
-    if (known != NONE)
-        return vec_address(objects->answers, known);
-    map_set_index(&objects->answer_by_labels, key, objects->answers.len);
-    vec_push(objects->answers, (struct answer){ 0 });
-    return &vec_last(objects->answers);
-}
-
 static object_ids selecting(struct selecting_objects *objects, const struct cluster *cluster,
                             const struct shape *shape)
 {
     if (objects->revision == 0)
         return (object_ids){ 0 };
-    struct answer *answer = answer_for(objects, shape);
+    vec_extend(objects->answers, (size_t)shape->id + 1);
+    struct answer *answer = &objects->answers.at[shape->id];
     if (answer->revision != objects->revision || objects->exhaustive) {
         answer->revision = objects->revision;
         answer->ids.len = 0;

@@ -9,7 +9,8 @@
 
 typedef SPAN(uint32_t) object_ids;
 
-/* The ids are in ascending order.  They are valid until the cluster next changes an object of their kind. */
+/* The shape must be in the cluster's catalog.  The ids are in ascending order.  They are valid until the
+ * cluster next changes an object of their kind. */
 object_ids pdbs_selecting(const struct cluster *cluster, const struct shape *shape);
 object_ids services_selecting(const struct cluster *cluster, const struct shape *shape);
 

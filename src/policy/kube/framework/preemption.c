@@ -33,6 +33,7 @@ struct lower_pod {
     usec started;
     uint64_t tie;
     const struct shape *shape;
+    const struct requests *requests;
     bool is_in_group, breaks_pdb, evicted;
 };
 
@@ -85,6 +86,7 @@ static void list_lower_pods(struct search *search, uint32_t node)
                  (struct lower_pod){ .id = *id,
                                      .priority = pod->priority,
                                      .shape = pod->shape,
+                                     .requests = pod->shape->spec->requests,
                                      .started = pod->started == NEVER ? options->now : pod->started });
     }
 }
@@ -110,7 +112,7 @@ static void set_evicted(const struct search *search, struct lower_pod *pod, uint
 {
     pod->evicted = evicted;
     if (search->by_sums)
-        cluster_shift_used(search->cluster, node, pod->shape->spec->requests, evicted ? -1 : 1);
+        cluster_shift_used(search->cluster, node, pod->requests, evicted ? -1 : 1);
     else if (evicted)
         cluster_try_removing(search->cluster, pod->id);
     else

@@ -13,7 +13,7 @@ enum { IGNORED = -1 };
 
 struct args {
     spread_rules defaults;
-    bool system_defaults;
+    bool system_defaults, has_hard_default;
 };
 
 struct applied {
@@ -53,6 +53,7 @@ static const void *configure(struct decoder *decoder, struct value value)
                         "a default constraint has a labelSelector; remove it, because the selector comes "
                         "from each pod's Services and owner");
         vec_push(rules, decode_spread_rule(decoder, item.value));
+        args->has_hard_default |= vec_last(rules).hard;
     }
     if (args->system_defaults) {
         vec_push(rules, (struct spread_rule){
@@ -118,7 +119,9 @@ static int64_t emptiest(const struct cycle *cycle, const struct spread_count *co
 static enum stage pre_filter(const struct call *call)
 {
     struct state *state = call->state;
-    apply_rules(call, &state->hard, true, true);
+    state->hard.len = 0;
+    if (call->cycle->shape->spread.len || ((const struct args *)call->args)->has_hard_default)
+        apply_rules(call, &state->hard, true, true);
     for (size_t i = 0; i < state->hard.len; i++) {
         struct applied *applied = &state->hard.all.at[i];
         bool counts_itself = selector_matches(&applied->count.rule->pods.labels, call->cycle->shape->labels);
