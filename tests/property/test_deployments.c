@@ -66,10 +66,12 @@ static void write_rules(struct dice *dice, struct text *out, unsigned app)
     }
 }
 
+/* Most come at once, so that pods of different sizes tie as victims. */
 static void write_deployment(struct dice *dice, struct text *out, unsigned app, unsigned most_replicas)
 {
     struct dice template_dice = *dice;
-    for (unsigned second = roll(dice, 30); second < LAST_SECOND; second += 30 + roll(dice, 600)) {
+    for (unsigned second = roll(dice, 4) ? 0 : roll(dice, 30); second < LAST_SECOND;
+         second += 30 + roll(dice, 600)) {
         struct dice own = template_dice;
         open_object(out, "Deployment", "a", app, second);
         text_format(
@@ -78,7 +80,7 @@ static void write_deployment(struct dice *dice, struct text *out, unsigned app, 
             "{app: a%u, tier: t%u}}, spec: {priority: %d, ",
             2 + roll(dice, most_replicas), app, app, app % 8, app % 7 ? 0 : 5);
         text_format(out, "containers: [{resources: {requests: {cpu: %um, memory: %uGi}}}]",
-                    app % 3 ? 1000 : 700, 1 + roll(&own, 3));
+                    app % 2 ? 1500 : 500, 1 + roll(&own, 3));
         write_rules(&own, out, app);
         text_format(out, "}}}}\n");
     }

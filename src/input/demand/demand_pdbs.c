@@ -6,44 +6,37 @@
 
 struct shown_counts {
     int32_t healthy, expected;
+    bool lacks_scale; /* podsim does not know the scale of some pod's owner */
 };
 
-/* The pods that a snapshot shows on a node or Pending, by namespace. */
-struct pods_by_namespace {
-    VEC(index_vec) lists;
-    struct map indices;
-};
-
-static struct pods_by_namespace list_pods(const struct trace *trace)
+/* By shape: the pods that a snapshot shows on a node or Pending. */
+static struct shown_counts *count_shapes(const struct trace *trace)
 {
-    struct pods_by_namespace all = { 0 };
+    struct shown_counts *by_shape = NEW(struct shown_counts, trace->catalog.shapes.len);
     EACH (pod, trace->history.pods) {
         if (pod->source != SOURCE_SNAPSHOT || !pod->shape || pod->deleted <= 0)
             continue;
-        if (map_index(&all.indices, pod->namespace) == NONE) {
-            map_set_index(&all.indices, pod->namespace, all.lists.len);
-            vec_push(all.lists, (index_vec){ 0 });
-        }
-        index_vec *list = vec_address(all.lists, map_index(&all.indices, pod->namespace));
-        vec_push(*list, (uint32_t)(pod - trace->history.pods.at));
+        struct shown_counts *counts = &by_shape[pod->shape->id];
+        counts->healthy += pod->ready <= 0;
+        counts->expected++;
+        counts->lacks_scale |= pod->workload == NONE || !trace->demand.workloads.at[pod->workload].modelled;
     }
-    return all;
+    return by_shape;
 }
 
 static struct shown_counts count_pods(const struct trace *trace, const struct object *pdb,
-                                      const index_vec *pods)
+                                      const struct shown_counts *by_shape)
 {
     struct shown_counts counts = { 0 };
-    bool scales_are_known = true;
-    EACH (index, *pods) {
-        const struct recorded_pod *pod = &trace->history.pods.at[*index];
-        if (!selector_matches(&pdb->pdb->selector, pod->shape->labels))
-            continue;
-        counts.healthy += pod->ready <= 0;
-        counts.expected++;
-        scales_are_known &= pod->workload != NONE && trace->demand.workloads.at[pod->workload].modelled;
+    index_vec shapes = { 0 };
+    catalog_select_shapes(&trace->catalog, pdb->namespace, &pdb->pdb->selector, &shapes);
+    EACH (shape, shapes) {
+        counts.healthy += by_shape[*shape].healthy;
+        counts.expected += by_shape[*shape].expected;
+        counts.lacks_scale |= by_shape[*shape].lacks_scale;
     }
-    if (scales_are_known && counts.expected)
+    vec_release(shapes);
+    if (!counts.lacks_scale && counts.expected)
         counts.expected = pdb->pdb->recorded_expected;
     return counts;
 }
@@ -70,25 +63,19 @@ void demand_build_pdbs(struct trace *trace)
 {
     if (!trace->starts_at_snapshot)
         return;
-    struct pods_by_namespace pods = list_pods(trace);
+    struct shown_counts *by_shape = count_shapes(trace);
     struct map in_snapshot = { 0 };
     EACH (version, trace->history.versions)
         if (version->object->kind == KIND_PDB && version->write->source == SOURCE_SNAPSHOT &&
             version->object->pdb->recorded_expected)
             map_set(&in_snapshot, (uintptr_t)version->object, 1);
     EACH (step, trace->demand.steps) {
-        uint32_t list = step->type == STEP_PUT && map_get(&in_snapshot, (uintptr_t)step->object)
-                            ? map_index(&pods.indices, step->object->namespace)
-                            : NONE;
-        struct shown_counts shown = list == NONE
-                                        ? (struct shown_counts){ 0 }
-                                        : count_pods(trace, step->object, vec_address(pods.lists, list));
+        if (step->type != STEP_PUT || !map_get(&in_snapshot, (uintptr_t)step->object))
+            continue;
+        struct shown_counts shown = count_pods(trace, step->object, by_shape);
         if (shown.expected)
             step->object = as_stated(trace, step->object, shown);
     }
-    EACH (list, pods.lists)
-        vec_release(*list);
-    vec_release(pods.lists);
-    map_release(&pods.indices);
+    free(by_shape);
     map_release(&in_snapshot);
 }
