@@ -90,8 +90,8 @@ struct cluster *cluster_create(const struct catalog *catalog, const struct pvc_t
     for (enum kind kind = 0; kind < KINDS; kind++)
         if (kind_has(kind, KIND_IN_VIEW))
             grow_to_catalog(cluster, kind);
-    cluster->pdbs = selecting_objects_create(KIND_PDB, mode == TOPOLOGY_COUNTS_RECOUNTED);
-    cluster->services = selecting_objects_create(KIND_SERVICE, mode == TOPOLOGY_COUNTS_RECOUNTED);
+    cluster->pdbs = selecting_objects_create(cluster, KIND_PDB, mode == TOPOLOGY_COUNTS_RECOUNTED);
+    cluster->services = selecting_objects_create(cluster, KIND_SERVICE, mode == TOPOLOGY_COUNTS_RECOUNTED);
     cluster->storage = storage_create(catalog, pvcs);
     cluster->devices = devices_create(catalog);
     if (mode != TOPOLOGY_COUNTS_NONE)

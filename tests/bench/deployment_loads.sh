@@ -74,3 +74,39 @@ preempted_deployments_load() {
                 "\"spec\":{\"priority\":1000," container("job:1", 8000, 256 + draw(3840)) "}}}")
     }'
 }
+
+# audit_log_of RESULTS NODES: the log that a cluster would have kept of a run of deployments_load, without the owners.
+audit_log_of() {
+    sqlite3 -separator $'\t' "$1" "
+        WITH placed AS (SELECT * FROM pods JOIN shapes USING (run_id, shape_id) JOIN specs USING (run_id, spec_id))
+        SELECT created_s, 'created', name, node, labels, json FROM placed
+        UNION ALL SELECT scheduled_s, 'bound', name, node, labels, json FROM placed ORDER BY 1" |
+        awk -F '\t' -v nodes="$2" '
+        function event(second, user, resource, name, body,    time) {
+            time = sprintf("2026-01-01T%02d:%02d:%09.6fZ", second / 3600, second / 60 % 60, second % 60)
+            printf "{\"kind\":\"Event\",\"apiVersion\":\"audit.k8s.io/v1\",\"level\":\"RequestResponse\",\"auditID\":\"%d\",", ++events
+            printf "\"stage\":\"ResponseComplete\",\"verb\":\"create\",\"user\":{\"username\":\"%s\"},", user
+            printf "\"objectRef\":{\"apiVersion\":\"v1\",\"name\":\"%s\",%s},\"responseStatus\":{\"code\":201},", name, resource
+            printf "\"requestReceivedTimestamp\":\"%s\",\"stageTimestamp\":\"%s\",%s}\n", time, time, body
+        }
+        function object(kind, name, metadata, rest) {
+            return "{\"apiVersion\":\"v1\",\"kind\":\"" kind "\",\"metadata\":{\"name\":\"" name "\"," metadata "}," rest "}"
+        }
+        BEGIN {
+            for (i = 0; i < nodes; i++)
+                event(0, "admin", "\"resource\":\"nodes\"", "node-" i, "\"responseObject\":" object("Node", "node-" i,
+                    "\"labels\":{\"kubernetes.io/hostname\":\"node-" i "\",\"topology.kubernetes.io/zone\":\"zone-" i % 3 "\"}",
+                    "\"status\":{\"allocatable\":{\"cpu\":\"32\",\"memory\":\"128Gi\",\"pods\":\"110\"}}"))
+            pods = "\"resource\":\"pods\",\"namespace\":\"prod\""
+        }
+        $2 == "created" {
+            gsub(/,/, "\",\"", $5)
+            gsub(/=/, "\":\"", $5)
+            event($1 + 1, "admin", pods, $3, "\"responseObject\":" object("Pod", $3,
+                "\"namespace\":\"prod\",\"uid\":\"" $3 "\",\"labels\":{\"" $5 "\"}", "\"spec\":" $6))
+        }
+        $2 == "bound" {
+            event($1 + 1, "system:kube-scheduler", pods ",\"subresource\":\"binding\"", $3, "\"requestObject\":" object("Binding", $3,
+                "\"namespace\":\"prod\"", "\"target\":{\"kind\":\"Node\",\"name\":\"" $4 "\"}"))
+        }'
+}

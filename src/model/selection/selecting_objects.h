@@ -1,7 +1,8 @@
 /* selecting_objects.h - the PodDisruptionBudgets and the Services that select a pod
  *
- * An answer is found through a label index, and is kept until an object of that kind comes, goes or changes
- * its selector.  With `exhaustive`, which --reference uses, every question tests every object instead. */
+ * An answer is found through a label index.  It is kept until an object that selects the shape comes or goes,
+ * or changes its selector.  With `exhaustive`, which --reference uses, every question tests every object
+ * instead. */
 #ifndef MODEL_SELECTION_SELECTING_OBJECTS_H
 #define MODEL_SELECTION_SELECTING_OBJECTS_H
 
@@ -19,7 +20,8 @@ uint64_t pdb_selectors_revision(const struct cluster *cluster);
 
 /* Only cluster.c calls these.  `kind` is KIND_PDB or KIND_SERVICE.  Either version of an object may be NULL.
  */
-struct selecting_objects *selecting_objects_create(enum kind kind, bool exhaustive);
+struct selecting_objects *selecting_objects_create(const struct cluster *cluster, enum kind kind,
+                                                   bool exhaustive);
 void selecting_objects_destroy(struct selecting_objects *objects);
 void selecting_objects_follow(struct selecting_objects *objects, const struct object *before,
                               const struct object *after);

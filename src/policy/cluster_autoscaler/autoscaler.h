@@ -31,6 +31,10 @@ struct managed_node {
 
     bool overruled; /* the trace has this node, but the autoscaler removed it or never added it */
 
+    /* Whether it had pods that must move, when its `last_touch` in the snapshot was `pods_touch`. */
+    bool has_pods;
+    uint64_t pods_touch;
+
     usec unneeded_since; /* or NEVER */
     usec recheck_at;     /* when to check an unremovable node again; 0 if it is removable */
     uint64_t checked_epoch;

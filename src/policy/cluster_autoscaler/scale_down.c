@@ -37,12 +37,17 @@ static index_vec pods_to_move(const struct autoscaler *autoscaler, uint32_t node
     return pods;
 }
 
-static bool has_pods_to_move(const struct autoscaler *autoscaler, uint32_t node)
+static bool has_pods_to_move(struct autoscaler *autoscaler, uint32_t node)
 {
-    EACH (pod, autoscaler->snapshot.cluster->pods_on_node[node])
-        if (pod_must_move(autoscaler, *pod))
-            return true;
-    return false;
+    const struct cluster *cluster = autoscaler->snapshot.cluster;
+    struct managed_node *managed = &autoscaler->managed_nodes.at[node];
+    if (managed->pods_touch != cluster->last_touch[node] || autoscaler->reference) {
+        managed->pods_touch = cluster->last_touch[node];
+        managed->has_pods = false;
+        EACH (pod, cluster->pods_on_node[node])
+            managed->has_pods = managed->has_pods || pod_must_move(autoscaler, *pod);
+    }
+    return managed->has_pods;
 }
 
 static void set_unneeded(struct autoscaler *autoscaler, uint32_t node, bool unneeded)
@@ -65,7 +70,7 @@ static int by_removal_order(const void *left, const void *right)
     return a->since != b->since ? COMPARE(a->since, b->since) : COMPARE(a->rank, b->rank);
 }
 
-static struct candidate candidate_of(const struct autoscaler *autoscaler, uint32_t node)
+static struct candidate candidate_of(struct autoscaler *autoscaler, uint32_t node)
 {
     return (struct candidate){ node, has_pods_to_move(autoscaler, node),
                                autoscaler->managed_nodes.at[node].unneeded_since,

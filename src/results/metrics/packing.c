@@ -32,6 +32,13 @@ struct supply {
     double offered, stranded;
 };
 
+/* The running replicas of one workload. */
+struct service {
+    size_t first, count;           /* a range of the sampler's `replicas` */
+    usec next_change;              /* the figures below hold until then */
+    int64_t running, most[LEVELS]; /* `most` is the number in the fullest node or zone */
+};
+
 struct sampler {
     const struct run *run;
     size_t resources, nodes;
@@ -41,7 +48,9 @@ struct sampler {
     struct supply *supplies;
     index_vec arriving[SAMPLE_COUNT], leaving[SAMPLE_COUNT + 1];
     index_vec replicas; /* pods of services that appear in some sample, sorted by workload */
+    VEC(struct service) by_workload;
     bool has_limits[LIMIT_RESOURCES], has_zones;
+    bool pods_changed_zone; /* since the last sample, because their node was relabelled */
     double occupied, worst_limits[LIMIT_RESOURCES], services, lost_share[LEVELS],
         lost_whole[LEVELS]; /* sums over the samples */
 };
@@ -147,6 +156,11 @@ static void sort_pods_into_samples(struct sampler *sampler)
             vec_push(sampler->replicas, id);
     }
     vec_sort_with(sampler->replicas, by_workload, run->pods.at);
+    for (size_t i = 0; i < sampler->replicas.len; i++) {
+        if (i == 0 || by_workload(&sampler->replicas.at[i - 1], &sampler->replicas.at[i], run->pods.at))
+            vec_push(sampler->by_workload, (struct service){ .first = i, .next_change = INT64_MIN });
+        vec_last(sampler->by_workload).count++;
+    }
 }
 
 static void move_pods(struct sampler *sampler, const index_vec *pods, int sign)
@@ -172,7 +186,9 @@ static void update_node(struct sampler *sampler, const struct node_history *at)
     struct node_state *state = &sampler->node_states[at->node->id];
     state->unchanged = false;
     state->node = at->present ? at->node : NULL;
-    state->zone = labels_get(at->node->labels, sampler->run->catalog->zone_key);
+    sym zone = labels_get(at->node->labels, sampler->run->catalog->zone_key);
+    sampler->pods_changed_zone |= zone != state->zone && state->movable_pods;
+    state->zone = zone;
     sampler->has_zones |= state->zone != NONE;
 }
 
@@ -236,42 +252,43 @@ static void sample_nodes(struct sampler *sampler, double *room)
         sampler->worst_limits[resource] += worst[resource];
 }
 
-/* `pods` all belong to one workload.  `counts` is scratch space, and is left empty. */
-static void sample_service(struct sampler *sampler, const uint32_t *pods, size_t count, usec now,
+/* `counts` is scratch space, and is left empty. */
+static void count_replicas(const struct sampler *sampler, struct service *service, usec now,
                            struct map *counts)
 {
-    int64_t replicas = 0;
-    int64_t most[LEVELS] = { 0 };
+    *service = (struct service){ .first = service->first, .count = service->count, .next_change = NEVER };
     for (int sign = 1; sign >= -1; sign -= 2) {
-        for (size_t i = 0; i < count; i++) {
-            const struct run_pod *pod = &sampler->run->pods.at[pods[i]];
-            if (pod->scheduled > now || MIN(pod->stopping, pod->ended) <= now)
+        for (size_t i = 0; i < service->count; i++) {
+            const struct run_pod *pod = &sampler->run->pods.at[sampler->replicas.at[service->first + i]];
+            usec stopped = MIN(pod->stopping, pod->ended);
+            if (stopped > now)
+                service->next_change =
+                    MIN(service->next_change, pod->scheduled > now ? pod->scheduled : stopped);
+            if (pod->scheduled > now || stopped <= now)
                 continue;
             sym zone = sampler->node_states[pod->node].zone;
             int64_t on_node = map_add(counts, pod->node, sign);
             int64_t in_zone = zone == NONE ? on_node : map_add(counts, (uint64_t)1 << 32 | zone, sign);
-            replicas += sign > 0;
-            most[LEVEL_NODE] = MAX(most[LEVEL_NODE], on_node);
-            most[LEVEL_ZONE] = MAX(most[LEVEL_ZONE], in_zone);
+            service->running += sign > 0;
+            service->most[LEVEL_NODE] = MAX(service->most[LEVEL_NODE], on_node);
+            service->most[LEVEL_ZONE] = MAX(service->most[LEVEL_ZONE], in_zone);
         }
-    }
-    sampler->services += replicas > 1;
-    for (enum level level = 0; replicas > 1 && level < LEVELS; level++) {
-        sampler->lost_share[level] += (double)most[level] / (double)replicas;
-        sampler->lost_whole[level] += most[level] == replicas;
     }
 }
 
 static void sample_services(struct sampler *sampler, usec now)
 {
-    const struct run_pod *pods = sampler->run->pods.at;
-    const uint32_t *ids = sampler->replicas.at;
     struct map counts = { 0 };
-    for (size_t from = 0, to = 0; from < sampler->replicas.len; from = to) {
-        while (to < sampler->replicas.len && pods[ids[to]].workload == pods[ids[from]].workload)
-            to++;
-        sample_service(sampler, ids + from, to - from, now, &counts);
+    EACH (service, sampler->by_workload) {
+        if (service->next_change <= now || sampler->pods_changed_zone)
+            count_replicas(sampler, service, now, &counts);
+        sampler->services += service->running > 1;
+        for (enum level level = 0; service->running > 1 && level < LEVELS; level++) {
+            sampler->lost_share[level] += (double)service->most[level] / (double)service->running;
+            sampler->lost_whole[level] += service->most[level] == service->running;
+        }
     }
+    sampler->pods_changed_zone = false;
     map_release(&counts);
 }
 
@@ -312,6 +329,7 @@ static void sampler_release(struct sampler *sampler)
     }
     free(sampler->stranded);
     vec_release(sampler->replicas);
+    vec_release(sampler->by_workload);
     free(sampler->node_states);
     free(sampler->requested);
     free(sampler->supplies);
