@@ -36,6 +36,8 @@ static void write_selector(struct dice *dice, struct text *out, unsigned app)
         text_format(out, "{matchLabels: {tier: t%u}}", app % 8);
     else if (form == 2)
         text_format(out, "{matchExpressions: [{key: tier, operator: NotIn, values: [t0, t1, t2, t3, t4]}]}");
+    else if (form == 3 && app % 5 == 0)
+        text_format(out, "{}");
     else
         text_format(out, "{matchLabels: {app: a%u, tier: t%u}}", app, app % 8);
 }

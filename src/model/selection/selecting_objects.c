@@ -4,6 +4,7 @@
 
 struct answer {
     bool is_current;
+    bool is_by_label; /* the shape has labels, and no selector among `ids` is empty */
     index_vec ids;
 };
 
@@ -85,13 +86,16 @@ static object_ids selecting(struct selecting_objects *objects, const struct shap
     struct answer *answer = &objects->answers.at[shape->id];
     if (!answer->is_current || objects->exhaustive) {
         answer->is_current = true;
+        answer->is_by_label = shape->labels->len;
         answer->ids.len = 0;
         find_candidates(objects, shape);
         EACH (id, objects->found) {
             const struct object *object = objects->cluster->objects[objects->kind][*id];
-            if (object && object->namespace == shape->namespace &&
-                selector_matches(selector_of(object), shape->labels))
-                vec_push(answer->ids, *id);
+            if (!object || object->namespace != shape->namespace ||
+                !selector_matches(selector_of(object), shape->labels))
+                continue;
+            vec_push(answer->ids, *id);
+            answer->is_by_label &= selector_of(object)->len > 0;
         }
     }
     return (object_ids){ answer->ids.at, answer->ids.len };
@@ -100,6 +104,19 @@ static object_ids selecting(struct selecting_objects *objects, const struct shap
 object_ids pdbs_selecting(const struct cluster *cluster, const struct shape *shape)
 {
     return selecting(cluster->pdbs, shape);
+}
+
+object_ids pdbs_selecting_by_label(const struct cluster *cluster, const struct shape *shape)
+{
+    struct selecting_objects *pdbs = cluster->pdbs;
+    object_ids all = selecting(pdbs, shape);
+    if (all.len == 0 || pdbs->answers.at[shape->id].is_by_label)
+        return all;
+    pdbs->found.len = 0;
+    EACH (id, all)
+        if (shape->labels->len && selector_of(cluster->objects[KIND_PDB][*id])->len)
+            vec_push(pdbs->found, *id);
+    return (object_ids){ pdbs->found.at, pdbs->found.len };
 }
 
 object_ids services_selecting(const struct cluster *cluster, const struct shape *shape)

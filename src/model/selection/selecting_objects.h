@@ -15,6 +15,10 @@ typedef SPAN(uint32_t) object_ids;
 object_ids pdbs_selecting(const struct cluster *cluster, const struct shape *shape);
 object_ids services_selecting(const struct cluster *cluster, const struct shape *shape);
 
+/* As kube-scheduler's preemption matches them: an empty selector selects nothing, and nothing selects a pod
+ * without labels.  The ids are valid until the next call. */
+object_ids pdbs_selecting_by_label(const struct cluster *cluster, const struct shape *shape);
+
 /* A number that changes whenever a result of pdbs_selecting may. */
 uint64_t pdb_selectors_revision(const struct cluster *cluster);
 

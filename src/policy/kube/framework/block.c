@@ -1,5 +1,7 @@
 #include "policy/kube/framework/block.h"
 
+#include <string.h>
+
 #include "base/bits.h"
 #include "base/mem.h"
 
@@ -65,8 +67,11 @@ void block_select(uint32_t *restrict out, const uint32_t *restrict values, uint6
         return;
     }
 #endif
-    EACH_BIT (bit, mask)
-        *out++ = values[bit];
+    if (mask == UINT64_MAX)
+        memcpy(out, values, BLOCK * sizeof *out);
+    else
+        EACH_BIT (bit, mask)
+            *out++ = values[bit];
 }
 
 VECTORISED static uint64_t equal_plainly(const int32_t *values, int32_t wanted)

@@ -94,10 +94,9 @@ static void list_lower_pods(struct search *search, uint32_t node)
 bool charge_budgets(const struct cluster *cluster, struct map *disruptions, const struct shape *shape)
 {
     bool violates = false;
-    object_ids pdbs = pdbs_selecting(cluster, shape);
+    object_ids pdbs = pdbs_selecting_by_label(cluster, shape);
     EACH (id, pdbs)
-        if (shape->labels->len && cluster->objects[KIND_PDB][*id]->pdb->selector.len)
-            violates |= map_add(disruptions, *id, 1) > cluster->allowance[*id];
+        violates |= map_add(disruptions, *id, 1) > cluster->allowance[*id];
     return violates;
 }
 
@@ -175,7 +174,8 @@ static bool are_interchangeable(const struct search *search, uint32_t node, cons
             amount_of(a->spec->requests->needs, need->resource) !=
                 amount_of(b->spec->requests->needs, need->resource))
             return false;
-    return pdbs_selecting(search->cluster, a).len <= 1 && pdbs_selecting(search->cluster, b).len <= 1;
+    return pdbs_selecting_by_label(search->cluster, a).len <= 1 &&
+           pdbs_selecting_by_label(search->cluster, b).len <= 1;
 }
 
 /* Whether the cost of the node that was just tried depends neither on the time nor on the order of ties. */

@@ -72,7 +72,7 @@ static inline int32_t balance_of_pair(double uses_a, double has_a, double uses_b
 {
     double a = MIN(uses_a, has_a) / MAX(has_a, 1);
     double b = MIN(uses_b, has_b) / MAX(has_b, 1);
-    double has_both = MIN(MIN(has_a, has_b), 1);
+    double has_both = MIN(has_a * has_b, 1); /* GCC does not vectorise a second MIN here */
     return (int32_t)((1 - has_both * fabs((a - b) / 2)) * 100);
 }
 

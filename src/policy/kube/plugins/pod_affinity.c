@@ -203,8 +203,14 @@ VECTORISED static void normalize(const struct call *call, const uint32_t *nodes,
         low = MIN(low, scores[i]);
         high = MAX(high, scores[i]);
     }
-    for (size_t i = 0; i < count; i++)
-        scores[i] = high > low ? (int64_t)(100 * ((double)(scores[i] - low) / (double)(high - low))) : 0;
+    /* Most nodes are at one end or the other, and need no division. */
+    for (size_t i = 0; i < count; i++) {
+        if (scores[i] == low)
+            scores[i] = 0;
+        else
+            scores[i] =
+                scores[i] == high ? 100 : (int64_t)(100 * ((double)(scores[i] - low) / (double)(high - low)));
+    }
 }
 
 static bool node_helps(const struct shape *shape, const struct cluster_event *event)

@@ -9,7 +9,7 @@
 #include "policy/kube/plugins/spread_domains.h"
 
 enum { TOO_SKEWED, LACKS_LABEL };
-enum { IGNORED = -1 };
+enum { IGNORED = -1, FEW_SCORES = 64 };
 
 struct args {
     spread_rules defaults;
@@ -267,23 +267,34 @@ VECTORISED static void score_nodes(const struct call *call, const uint32_t *node
         scores[i] = is_ignored(state, nodes[i]) ? IGNORED : scores[i];
 }
 
+static inline int64_t normalized(int64_t raw, int64_t low, int64_t high)
+{
+    if (raw == IGNORED)
+        return 0;
+    return high ? 100 * (high + low - raw) / high : 100;
+}
+
 VECTORISED static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores,
                                  size_t count)
 {
-    (void)call, (void)nodes;
+    (void)nodes;
     int64_t low = INT64_MAX;
     int64_t high = 0;
     for (size_t i = 0; i < count; i++) {
         low = scores[i] == IGNORED ? low : MIN(low, scores[i]);
         high = MAX(high, scores[i]);
     }
-    /* Doubles divide faster than integers, and numbers of this size exactly enough. */
-    for (size_t i = 0; i < count; i++) {
-        if (scores[i] == IGNORED)
-            scores[i] = 0;
-        else
-            scores[i] = high ? (int64_t)((double)(100 * (high + low - scores[i])) / (double)high) : 100;
+    if (high >= FEW_SCORES || call->cycle->reference) {
+        for (size_t i = 0; i < count; i++)
+            scores[i] = normalized(scores[i], low, high);
+        return;
     }
+    /* Many nodes share a few small scores, so each score is divided only once. */
+    int64_t table[FEW_SCORES - IGNORED] = { 0 };
+    for (int64_t raw = low; raw <= high; raw++)
+        table[raw - IGNORED] = normalized(raw, low, high);
+    for (size_t i = 0; i < count; i++)
+        scores[i] = table[scores[i] - IGNORED];
 }
 
 static bool is_counted(const struct call *call, const struct spread_rule *rule, const struct shape *shape)
