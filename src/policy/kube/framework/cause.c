@@ -26,6 +26,11 @@ static const struct kube_plugin *plugin_of(const struct framework *framework, fi
     return framework->call[filter_status_plugin(marked)].plugin;
 }
 
+static bool is_refused_by(const struct refusal *refusal, size_t plugin, uint32_t node)
+{
+    return refusal->statuses[node] && filter_status_plugin(refusal->statuses[node]) == plugin;
+}
+
 static bool is_outside(const struct framework *framework, uint32_t node)
 {
     return framework->cycle.refusal ||
@@ -113,11 +118,6 @@ static struct reason lack_of_room(const struct framework *framework, const doubl
         }
     }
     return reason;
-}
-
-static bool is_refused_by(const struct refusal *refusal, size_t plugin, uint32_t node)
-{
-    return refusal->statuses[node] && filter_status_plugin(refusal->statuses[node]) == plugin;
 }
 
 static double spare_where_refused(const struct cluster *cluster, const struct refusal *refusal, size_t fit,
