@@ -1,6 +1,5 @@
 #include "model/topology_counts.h"
 
-#include "base/bits.h"
 #include "base/hash.h"
 
 struct counter {
@@ -373,19 +372,6 @@ const int32_t *topology_counts_of_nodes(struct topology_counts *counts, const st
         if (slot->value)
             counts->of_domain.at[slot->key] = 0;
     return of_nodes;
-}
-
-uint64_t topology_counts_above(struct topology_counts *counts, const struct map *by_domain,
-                               const sym *domains, const uint32_t *nodes, uint64_t mask, int64_t limit)
-{
-    if (!mask || by_domain->count == 0)
-        return limit < 0 ? mask : 0;
-    size_t node_count = bits_highest(mask) + 1;
-    const int32_t *pods = topology_counts_of_nodes(counts, by_domain, domains, nodes, node_count);
-    uint64_t above = 0;
-    for (size_t i = node_count; i-- > 0;)
-        above = 2 * above + (pods[i] > limit);
-    return above & mask;
 }
 
 uint64_t topology_counts_digest(const struct map *counts)

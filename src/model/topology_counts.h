@@ -55,11 +55,6 @@ const sym *topology_counts_domains(struct topology_counts *topology_counts, sym 
 const int32_t *topology_counts_of_nodes(struct topology_counts *topology_counts, const struct map *counts,
                                         const sym *domains, const uint32_t *nodes, size_t node_count);
 
-/* Of the nodes whose bits are set in `mask`, those whose domain has a count above `limit`.  A node that lacks
- * the label has a count of 0.  `nodes` must hold node ids up to the highest such bit. */
-uint64_t topology_counts_above(struct topology_counts *topology_counts, const struct map *counts,
-                               const sym *domains, const uint32_t *nodes, uint64_t mask, int64_t limit);
-
 /* A hash that is equal for equal counts. */
 uint64_t topology_counts_digest(const struct map *counts);
 

@@ -144,6 +144,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/victim_costs.c %D%/kube/framework/victim_costs.h \
 	%D%/kube/plugins/balanced_allocation.c \
 	%D%/kube/plugins/coscheduling.c \
+	%D%/kube/plugins/crowded_nodes.c %D%/kube/plugins/crowded_nodes.h \
 	%D%/kube/plugins/dynamic_resources.c \
 	%D%/kube/plugins/gang_scheduling.c \
 	%D%/kube/plugins/image_locality.c \

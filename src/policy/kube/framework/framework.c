@@ -286,14 +286,40 @@ const struct refusal *framework_probe(struct framework *framework, uint32_t pod,
     return framework->feasible.len ? NULL : diagnose(framework);
 }
 
+/* The pod's CPU and memory, if a node that lacks either is sure to be refused; otherwise no amounts. */
+static amounts basic_needs(const struct framework *framework)
+{
+    amounts needs = framework->cycle.shape->spec->requests->needs;
+    size_t basic = 0;
+    while (basic < needs.len && needs.at[basic].resource <= RESOURCE_MEMORY)
+        basic++;
+    EACH (index, framework->filters)
+        if (framework->call[*index].plugin == &resources_fit_plugin && framework->mode == DECIDE_FAST)
+            return (amounts){ needs.at, basic };
+    return (amounts){ 0 };
+}
+
+static bool has_room_for(const struct cluster *cluster, amounts needs, uint32_t node)
+{
+    EACH (need, needs)
+        if (need->value > cluster_spare(cluster, need->resource, node))
+            return false;
+    return true;
+}
+
 uint32_t framework_first_fit(struct framework *framework, uint32_t pod, uint32_t profile,
                              const index_vec *nodes, size_t from)
 {
+    const struct cluster *cluster = framework->cluster;
     cycle_begin(framework, pod, profile);
     cycle_pre_filter(framework);
-    for (size_t position = from; position < nodes->len && !framework->cycle.refusal; position++)
-        if (framework->cluster->nodes[nodes->at[position]] && !cycle_filter(framework, nodes->at[position]))
+    /* The first nodes fill up, and a comparison passes over them much faster than the filters do. */
+    amounts needs = basic_needs(framework);
+    for (size_t position = from; position < nodes->len && !framework->cycle.refusal; position++) {
+        uint32_t node = nodes->at[position];
+        if (cluster->nodes[node] && has_room_for(cluster, needs, node) && !cycle_filter(framework, node))
             return (uint32_t)position;
+    }
     return NONE;
 }
 

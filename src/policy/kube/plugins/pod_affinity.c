@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "model/topology_counts.h"
 #include "policy/kube/framework/plugin.h"
+#include "policy/kube/plugins/crowded_nodes.h"
 
 enum { AFFINITY_UNMET, ANTI_AFFINITY_UNMET, EXISTING_ANTI_AFFINITY_UNMET };
 
@@ -116,8 +117,7 @@ static uint64_t filter_among(const struct call *call, const uint32_t *nodes, uin
 {
     const struct state *state = call->state;
     EACH (rule, state->rules) {
-        uint64_t occupied = topology_counts_above(call->cycle->cluster->topology_counts, rule->counts,
-                                                  rule->domains, nodes, mask, 0);
+        uint64_t occupied = crowded_nodes(rule->counts, 0, rule->domains, nodes, mask);
         if (rule->reason_or_weight != AFFINITY_UNMET)
             mask &= ~occupied;
         else if (!state->is_first)

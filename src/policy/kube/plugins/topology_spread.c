@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "model/topology_counts.h"
+#include "policy/kube/plugins/crowded_nodes.h"
 #include "policy/kube/plugins/spread_domains.h"
 
 enum { TOO_SKEWED, LACKS_LABEL };
@@ -153,8 +154,7 @@ static uint64_t filter_among(const struct call *call, const uint32_t *nodes, uin
         const struct partition *partition = applied->count.partition;
         EACH_BIT (bit, partition->is_on_every_node ? 0 : mask)
             mask &= partition->domain[nodes[bit]] == NONE ? ~BIT(bit) : mask;
-        mask &= ~topology_counts_above(call->cycle->cluster->topology_counts, applied->count.pods,
-                                       partition->domain, nodes, mask, applied->limit);
+        mask &= ~crowded_nodes(applied->count.pods, applied->limit, partition->domain, nodes, mask);
     }
     return mask;
 }
