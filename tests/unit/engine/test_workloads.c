@@ -196,6 +196,12 @@ static const struct scenario nodes[] = {
       .policy = SLOW_START,
       .sql = EVICTIONS,
       .expected = "20 drain; 35 drain" },
+    { .name = "a late PDB counts the pods that exist, and follows a new scale before any new pod does",
+      .input = BIG REVISED("Deployment", "0s", "replicas: 2, ", "1") REVISED("Deployment", "20s", "replicas: 3, ", "1")
+               OBJ("PodDisruptionBudget", "a", AT("15s"), ", spec: {maxUnavailable: 1, selector: {matchLabels: {app: a}}}"),
+      .policy = SETTINGS("api.latency: 1s"),
+      .sql = "SELECT time_s, value FROM changes WHERE change = 'allowance' AND time_s < 22",
+      .expected = "15 1; 20 0" },
     { .name = "a stuck drain does not keep a run going",
       .input = DRAINED("m", "20s") REVISED("Deployment", "0s", "replicas: 2, ", "1") PDB("minAvailable: 2"),
       .sql = "SELECT end_s, (SELECT count(*) FROM evictions) FROM runs",
