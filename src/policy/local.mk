@@ -141,7 +141,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/retry_events.c \
 	%D%/kube/framework/scoring.c \
 	%D%/kube/framework/tiers.c %D%/kube/framework/tiers.h \
-	%D%/kube/framework/victim_costs.c %D%/kube/framework/victim_costs.h \
+	%D%/kube/framework/victim_costs.c \
 	%D%/kube/plugins/balanced_allocation.c \
 	%D%/kube/plugins/coscheduling.c \
 	%D%/kube/plugins/crowded_nodes.c %D%/kube/plugins/crowded_nodes.h \

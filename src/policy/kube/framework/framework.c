@@ -72,7 +72,7 @@ void framework_destroy(struct framework *framework)
         vec_release(framework->detail[plugin]);
     plugin_caches_release(framework);
     diagnoses_release(framework);
-    victim_costs_release(&framework->victim_costs);
+    victim_costs_release(framework);
     vec_release(framework->spare_nodes.overcommitted);
     vec_release(framework->spare_nodes.with_spare);
     node_snapshot_release(&framework->node_snapshot);

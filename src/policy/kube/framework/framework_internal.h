@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "base/slots.h"
-#include "policy/kube/framework/victim_costs.h"
+#include "policy/kube/framework/framework.h"
 
 /* Cached results of the plugins with one dependence, for one class of pods.  Nodes are indexed by their
  * position in the node snapshot. */
@@ -110,7 +110,7 @@ struct framework {
     struct diagnosis *diagnosis; /* the current cycle's */
     bool borrows_diagnosis;      /* `diagnosis` is that of pods without this one's cluster-wide filters */
     index_vec touched;
-    struct victim_costs victim_costs;
+    VEC(struct weighed_node) weighed_nodes; /* by node: see victim_costs.c */
     struct spare_nodes spare_nodes;
 
     uint64_t *own_plugins;       /* by profile: a bit for each plugin that is part of podsim */
@@ -194,6 +194,21 @@ bool has_terminating_victims(const struct cluster *cluster, uint32_t node, int32
 
 /* Count an eviction against each budget that covers the shape.  Return whether that exceeds one. */
 bool charge_budgets(const struct cluster *cluster, struct map *disruptions, const struct shape *shape);
+
+/* victim_costs.c */
+struct candidate;
+
+/* Whether the filters of the current cycle's pod do nothing but compare amounts and read Node objects. */
+bool victim_costs_apply(const struct framework *framework);
+
+/* The node as a candidate for the current cycle's pod, or NULL if that is not known.  It lists no victims. */
+const struct candidate *victim_costs_find(struct framework *framework, uint32_t node);
+
+/* Remember a candidate that victim_costs_find has just missed.  Its cost must not depend on the time or on a
+ * random draw. */
+void victim_costs_add(struct framework *framework, const struct candidate *candidate);
+
+void victim_costs_release(struct framework *framework);
 
 /* scoring.c */
 bool cycle_ranks_by_usage_alone(const struct framework *framework); /* only during plugin_cache_scan */

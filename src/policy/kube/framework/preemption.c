@@ -45,7 +45,7 @@ struct search {
     struct preemption *out;
     VEC(struct lower_pod) lower;
     bool by_sums;           /* the filters read only a node's used amounts, so trials change only those */
-    bool reuses_costs;      /* only the chosen candidate needs its victims, and victim_costs.h applies */
+    bool reuses_costs;      /* only the chosen candidate needs its victims, and victim_costs.c applies */
     struct map disruptions; /* by PodDisruptionBudget: how many of its pods on the current node are counted */
 };
 

@@ -1,8 +1,13 @@
-#include "policy/kube/framework/victim_costs.h"
-
+/* victim_costs.c - remember what preemption on a node would cost, for as long as that cannot change
+ *
+ * A preemption weighs a hundred nodes or more and changes one, so the next mostly weighs the same nodes
+ * again. If only room matters, a node's cost follows from its pods, their budgets, the preemptor's priority,
+ * and the amounts that the node lacks.  Preemptors that differ only in a resource that is not scarce
+ * therefore share costs. */
 #include "model/devices/claims.h"
 #include "model/selection/selecting_objects.h"
 #include "policy/kube/framework/framework_internal.h"
+#include "policy/kube/framework/preemption.h"
 
 enum { MOST_COSTS_OF_NODE = 16 };
 
@@ -23,13 +28,13 @@ struct weighed_node {
     VEC(struct known_cost) costs;
 };
 
-void victim_costs_release(struct victim_costs *costs)
+void victim_costs_release(struct framework *framework)
 {
-    EACH (node, costs->nodes) {
+    EACH (node, framework->weighed_nodes) {
         vec_release(node->allowances);
         vec_release(node->costs);
     }
-    vec_release(costs->nodes);
+    vec_release(framework->weighed_nodes);
 }
 
 bool victim_costs_apply(const struct framework *framework)
@@ -68,8 +73,8 @@ static bool is_current(const struct weighed_node *known, const struct cluster *c
 
 const struct candidate *victim_costs_find(struct framework *framework, uint32_t node)
 {
-    vec_extend(framework->victim_costs.nodes, (size_t)node + 1);
-    struct weighed_node *known = &framework->victim_costs.nodes.at[node];
+    vec_extend(framework->weighed_nodes, (size_t)node + 1);
+    struct weighed_node *known = &framework->weighed_nodes.at[node];
     if (known->costs.len && !is_current(known, framework->cluster, node))
         known->costs.len = 0;
     uint64_t key = preemptor_key(framework, node);
@@ -93,7 +98,7 @@ static void note_state(struct weighed_node *known, const struct cluster *cluster
 
 void victim_costs_add(struct framework *framework, const struct candidate *candidate)
 {
-    struct weighed_node *known = vec_address(framework->victim_costs.nodes, candidate->node);
+    struct weighed_node *known = vec_address(framework->weighed_nodes, candidate->node);
     /* Nominated pods take room from some preemptors only, so the key would not say what the node lacks. */
     if (framework->cluster->nominated_pods[candidate->node].len)
         return;
