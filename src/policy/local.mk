@@ -141,8 +141,10 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/retry_events.c \
 	%D%/kube/framework/scoring.c \
 	%D%/kube/framework/tiers.c %D%/kube/framework/tiers.h \
+	%D%/kube/framework/victim_costs.c \
 	%D%/kube/plugins/balanced_allocation.c \
 	%D%/kube/plugins/coscheduling.c \
+	%D%/kube/plugins/crowded_nodes.c %D%/kube/plugins/crowded_nodes.h \
 	%D%/kube/plugins/dynamic_resources.c \
 	%D%/kube/plugins/gang_scheduling.c \
 	%D%/kube/plugins/image_locality.c \
