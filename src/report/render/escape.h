@@ -25,6 +25,12 @@ void put_markdown_code(FILE *out, const char *text);
  * numbers some other way. */
 void put_csv(FILE *out, const char *text);
 
+/* A new JSON string that a page's script will show, and that therefore keeps no control character. */
+json_t *json_shown_text(const char *text);
+
+/* Valid JSON, as the content of a script element. */
+void put_script_json(FILE *out, const char *json);
+
 /* What goes between the quotes of a Prometheus label's value. */
 void put_label(FILE *out, const char *text);
 

@@ -63,6 +63,13 @@ struct daemon_room {
     uint64_t cursor, revision;
 };
 
+/* The nodes whose spare amount of one resource is not 0, as of the cluster's `revision`. */
+struct spare_nodes {
+    uint32_t resource;
+    uint64_t revision;
+    index_vec overcommitted, with_spare;
+};
+
 struct filtered {
     uint32_t node;
     filter_status marked;
@@ -101,7 +108,10 @@ struct framework {
     struct diagnosis *diagnoses;
     struct diagnosis uncached;
     struct diagnosis *diagnosis; /* the current cycle's */
+    bool borrows_diagnosis;      /* `diagnosis` is that of pods without this one's cluster-wide filters */
     index_vec touched;
+    VEC(struct weighed_node) weighed_nodes; /* by node: see victim_costs.c */
+    struct spare_nodes spare_nodes;
 
     uint64_t *own_plugins;       /* by profile: a bit for each plugin that is part of podsim */
     const struct run *explained; /* or NULL */
@@ -184,6 +194,21 @@ bool has_terminating_victims(const struct cluster *cluster, uint32_t node, int32
 
 /* Count an eviction against each budget that covers the shape.  Return whether that exceeds one. */
 bool charge_budgets(const struct cluster *cluster, struct map *disruptions, const struct shape *shape);
+
+/* victim_costs.c */
+struct candidate;
+
+/* Whether the filters of the current cycle's pod do nothing but compare amounts and read Node objects. */
+bool victim_costs_apply(const struct framework *framework);
+
+/* The node as a candidate for the current cycle's pod, or NULL if that is not known.  It lists no victims. */
+const struct candidate *victim_costs_find(struct framework *framework, uint32_t node);
+
+/* Remember a candidate that victim_costs_find has just missed.  Its cost must not depend on the time or on a
+ * random draw. */
+void victim_costs_add(struct framework *framework, const struct candidate *candidate);
+
+void victim_costs_release(struct framework *framework);
 
 /* scoring.c */
 bool cycle_ranks_by_usage_alone(const struct framework *framework); /* only during plugin_cache_scan */

@@ -178,6 +178,8 @@ struct kube_plugin {
      * STAGE_RUN. */
     enum stage (*pre_score)(const struct call *call, const uint32_t *nodes, size_t count);
     int64_t (*score)(const struct call *call, uint32_t node);
+    /* Optional: the results of `score` for all the nodes in one call. */
+    void (*score_nodes)(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count);
     /* Scale the scores to the range 0 to 100. */
     void (*normalize)(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count);
 
@@ -203,8 +205,8 @@ struct kube_plugin {
     void (*score_block)(const struct call *call, const struct node_snapshot *node_snapshot, size_t first,
                         int32_t *scores);
 
-    /* Optional, for DEPENDS_ON_ANYTHING and refusals that are UNRESOLVABLE: of the nodes whose bits are set
-     * in `mask`, those that pass `filter`. */
+    /* Optional, for DEPENDS_ON_ANYTHING: of the nodes whose bits are set in `mask`, those that pass `filter`.
+     * `nodes` holds node ids up to the highest such bit. */
     uint64_t (*filter_among)(const struct call *call, const uint32_t *nodes, uint64_t mask);
 
     /* The types of event that may help a pod that this plugin refused. */

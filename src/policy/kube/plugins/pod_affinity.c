@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "model/topology_counts.h"
 #include "policy/kube/framework/plugin.h"
+#include "policy/kube/plugins/crowded_nodes.h"
 
 enum { AFFINITY_UNMET, ANTI_AFFINITY_UNMET, EXISTING_ANTI_AFFINITY_UNMET };
 
@@ -112,6 +113,22 @@ static filter_status filter(const struct call *call, uint32_t node)
     return 0;
 }
 
+static uint64_t filter_among(const struct call *call, const uint32_t *nodes, uint64_t mask)
+{
+    const struct state *state = call->state;
+    EACH (rule, state->rules) {
+        uint64_t occupied = crowded_nodes(rule->counts, 0, rule->domains, nodes, mask);
+        if (rule->reason_or_weight != AFFINITY_UNMET)
+            mask &= ~occupied;
+        else if (!state->is_first)
+            mask = occupied;
+        else
+            EACH_BIT (bit, mask)
+                mask &= rule->domains[nodes[bit]] == NONE ? ~BIT(bit) : mask;
+    }
+    return mask;
+}
+
 static uint64_t context_digest(const struct call *call)
 {
     uint64_t digest = 0;
@@ -163,7 +180,21 @@ static int64_t score(const struct call *call, uint32_t node)
     return sum;
 }
 
-static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
+static void score_nodes(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
+{
+    const struct state *state = call->state;
+    memset(scores, 0, count * sizeof *scores);
+    EACH (term, state->scored_terms) {
+        const int32_t *pods = topology_counts_of_nodes(call->cycle->cluster->topology_counts, term->counts,
+                                                       term->domains, nodes, count);
+        int64_t weight = term->reason_or_weight;
+        for (size_t i = 0; i < count; i++)
+            scores[i] += weight * pods[i];
+    }
+}
+
+VECTORISED static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores,
+                                 size_t count)
 {
     (void)call, (void)nodes;
     int64_t low = INT64_MAX;
@@ -172,8 +203,14 @@ static void normalize(const struct call *call, const uint32_t *nodes, int64_t *s
         low = MIN(low, scores[i]);
         high = MAX(high, scores[i]);
     }
-    for (size_t i = 0; i < count; i++)
-        scores[i] = high > low ? (int64_t)(100 * ((double)(scores[i] - low) / (double)(high - low))) : 0;
+    /* Most nodes are at one end or the other, and need no division. */
+    for (size_t i = 0; i < count; i++) {
+        if (scores[i] == low)
+            scores[i] = 0;
+        else
+            scores[i] =
+                scores[i] == high ? 100 : (int64_t)(100 * ((double)(scores[i] - low) / (double)(high - low)));
+    }
 }
 
 static bool node_helps(const struct shape *shape, const struct cluster_event *event)
@@ -231,6 +268,7 @@ const struct kube_plugin pod_affinity_plugin = {
     .release = release,
     .pre_filter = pre_filter,
     .filter = filter,
+    .filter_among = filter_among,
     .context_digest = context_digest,
     .reasons =
         REASONS("node(s) didn't match pod affinity rules", "node(s) didn't match pod anti-affinity rules",
@@ -238,6 +276,7 @@ const struct kube_plugin pod_affinity_plugin = {
     .pre_score = pre_score,
     .skips_by_pod = true,
     .score = score,
+    .score_nodes = score_nodes,
     .normalize = normalize,
     .retry_events = POD_EVENTS | BIT(CLUSTER_EVENT_NODE_ADDED) | BIT(CLUSTER_EVENT_NODE_CHANGED) |
                     BIT(CLUSTER_EVENT_NODE_OPENED),
