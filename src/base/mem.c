@@ -1,5 +1,6 @@
 #include "base/mem.h"
 
+#include <malloc.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -49,6 +50,13 @@ void *mem_alloc(size_t count, size_t size)
 void *mem_resize(void *old, size_t count, size_t size)
 {
     return advise_huge_pages(checked(reallocarray(old, MAX(count, 1), size)), count * size);
+}
+
+void mem_return_freed(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 char *mem_string(const char *text)

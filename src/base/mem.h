@@ -33,6 +33,10 @@ __attribute__((returns_nonnull)) void *mem_uninitialised(size_t bytes);
 /* Like realloc.  The added memory is not zeroed. */
 __attribute__((returns_nonnull)) void *mem_resize(void *old, size_t count, size_t size);
 
+/* Give the operating system the memory that has been freed.  Call this between stages of a command: what one
+ * stage frees is scattered, and cannot serve the large arrays or the other threads of the next. */
+void mem_return_freed(void);
+
 /* Ask the processor to load an object into its cache, because it will be read soon.  Only speed is
  * affected. */
 #define PREFETCH(pointer) mem_prefetch(pointer, sizeof *(pointer))

@@ -3,29 +3,54 @@
 #include "base/hash.h"
 #include "base/text.h"
 
-/* Return the symbol of the bytes.  If they are not interned, return 0 and leave *key at the key to store them
- * under.  Texts whose hashes collide take successive keys. */
-static sym probe(const struct symbols *symbols, const char *bytes, size_t size, uint64_t *key)
+static uint32_t short_hash(const char *bytes, size_t size)
 {
-    for (*key = hash_bytes(bytes, size);; ++*key) {
-        sym symbol = (sym)map_get(&symbols->by_hash, *key);
-        const char *text = symbols_text(symbols, symbol);
-        if (!symbol || (strncmp(text, bytes, size) == 0 && text[size] == '\0'))
-            return symbol;
+    return (uint32_t)(hash_bytes(bytes, size) >> 32);
+}
+
+/* The slot of the bytes' symbol, or else the empty slot to store it in.  The table must have slots. */
+static struct symbol_slot *probe(const struct symbols *symbols, const char *bytes, size_t size, uint32_t hash)
+{
+    for (size_t place = hash;; place++) {
+        struct symbol_slot *slot = vec_address(symbols->slots, place & (symbols->slots.len - 1));
+        if (!slot->symbol)
+            return slot;
+        const char *text = slot->hash == hash ? symbols_text(symbols, slot->symbol) : NULL;
+        if (text && strncmp(text, bytes, size) == 0 && text[size] == '\0')
+            return slot;
     }
+}
+
+static void grow(struct symbols *symbols)
+{
+    size_t count = MAX(8, 2 * symbols->slots.len);
+    struct symbol_slot *slots = NEW(struct symbol_slot, count);
+    EACH (old, symbols->slots) {
+        if (!old->symbol)
+            continue;
+        size_t place = old->hash & (count - 1);
+        while (slots[place].symbol)
+            place = (place + 1) & (count - 1);
+        slots[place] = *old;
+    }
+    free(symbols->slots.at);
+    symbols->slots.at = slots;
+    symbols->slots.len = symbols->slots.cap = count;
 }
 
 sym symbols_intern_bytes(struct symbols *symbols, const char *bytes, size_t size)
 {
     if (size == 0)
         return 0;
-    uint64_t key;
-    sym symbol = probe(symbols, bytes, size, &key);
-    if (symbol)
-        return symbol;
-    vec_push(symbols->texts, arena_copy(&symbols->bytes, bytes, size));
-    map_set(&symbols->by_hash, key, (int64_t)symbols->texts.len);
-    return (sym)symbols->texts.len;
+    if (2 * symbols->texts.len >= symbols->slots.len)
+        grow(symbols);
+    uint32_t hash = short_hash(bytes, size);
+    struct symbol_slot *slot = probe(symbols, bytes, size, hash);
+    if (!slot->symbol) {
+        vec_push(symbols->texts, arena_copy(&symbols->bytes, bytes, size));
+        *slot = (struct symbol_slot){ hash, (sym)symbols->texts.len };
+    }
+    return slot->symbol;
 }
 
 sym symbols_intern(struct symbols *symbols, const char *text)
@@ -47,14 +72,22 @@ sym symbols_format(struct symbols *symbols, const char *format, ...)
 
 sym symbols_find(const struct symbols *symbols, const char *text)
 {
-    uint64_t key;
-    sym symbol = probe(symbols, text, strlen(text), &key);
+    size_t size = strlen(text);
+    sym symbol = symbols->slots.len ? probe(symbols, text, size, short_hash(text, size))->symbol : 0;
     return symbol || !*text ? symbol : NONE;
+}
+
+struct symbols symbols_overlay(const struct symbols *base)
+{
+    struct symbols overlay = { .texts = base->texts, .slots = base->slots };
+    vec_unshare(overlay.texts);
+    vec_unshare(overlay.slots);
+    return overlay;
 }
 
 void symbols_release(struct symbols *symbols)
 {
     arena_release(&symbols->bytes);
     vec_release(symbols->texts);
-    map_release(&symbols->by_hash);
+    vec_release(symbols->slots);
 }

@@ -12,11 +12,17 @@
 
 typedef uint32_t sym;
 
+struct symbol_slot {
+    uint32_t hash;
+    sym symbol; /* 0 if the slot is empty */
+};
+
 /* A zeroed table is empty and ready. */
 struct symbols {
     struct arena bytes;
     VEC(const char *) texts; /* the text of symbol N is at index N - 1 */
-    struct map by_hash;
+    /* A hash table that is at most half full.  A map's slots would be twice as large. */
+    VEC(struct symbol_slot) slots;
 };
 
 sym symbols_intern(struct symbols *symbols, const char *text);
@@ -31,6 +37,9 @@ static inline const char *symbols_text(const struct symbols *symbols, sym symbol
 {
     return symbol ? symbols->texts.at[symbol - 1] : "";
 }
+
+/* A table that starts with the symbols of `base`, and shares their texts.  `base` must outlive it. */
+struct symbols symbols_overlay(const struct symbols *base);
 
 void symbols_release(struct symbols *symbols);
 

@@ -13,6 +13,7 @@ int loaded_inputs_load_trace(struct loaded_inputs *loaded, struct invocation *ca
     *loaded =
         (struct loaded_inputs){ .policy_name = flag_text(call, "policy", "default"), .inputs = inputs.at };
     loaded->trace = inputs_load(call, false);
+    mem_return_freed();
     return loaded->trace ? what_ifs_apply(call, loaded->trace) : -1;
 }
 

@@ -20,9 +20,8 @@ struct catalog catalog_overlay(const struct catalog *base)
 {
     struct catalog overlay = *base;
     overlay.base = base;
-    overlay.arena = overlay.symbols.bytes = (struct arena){ 0 };
-    vec_unshare(overlay.symbols.texts);
-    overlay.symbols.by_hash = map_copy(&base->symbols.by_hash);
+    overlay.arena = (struct arena){ 0 };
+    overlay.symbols = symbols_overlay(&base->symbols);
     vec_unshare(overlay.resources);
     for (size_t kind = 0; kind < KINDS; kind++) {
         vec_unshare(overlay.names[kind]);

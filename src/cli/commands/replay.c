@@ -61,6 +61,7 @@ static int report_run(struct invocation *call, struct database *database, int64_
 static int conclude(struct invocation *call, const struct loaded_inputs *loaded, struct database *database,
                     struct background_writer *writer, const struct run *run)
 {
+    mem_return_freed();
     if (writer)
         background_writer_catch_up(writer, run);
     struct metrics metrics = metrics_on_threads(run, parallel_processors());

@@ -5,28 +5,31 @@
 /* A namespace is a label with this key.  Every label set also has it with the value ANY_NAMESPACE. */
 #define NAMESPACE_KEY NONE
 
-static const index_vec *list_of(const struct label_index *index, sym key, sym value)
+struct list {
+    uint32_t len, last;
+};
+
+static struct list list_of(const struct label_index *index, sym key, sym value)
 {
-    static const index_vec empty = { 0 };
-    uint32_t list = map_index(&index->list_by_label, key_pair(key, value));
-    return list == NONE ? &empty : &index->lists.at[list];
+    uint64_t pair = (uint64_t)map_get(&index->lists, key_pair(key, value));
+    return (struct list){ (uint32_t)(pair >> 32), (uint32_t)pair };
 }
 
 static void add(struct label_index *index, sym key, sym value, uint32_t id)
 {
-    if (map_index(&index->list_by_label, key_pair(key, value)) == NONE) {
-        map_set_index(&index->list_by_label, key_pair(key, value), index->lists.len);
-        vec_push(index->lists, (index_vec){ 0 });
-    }
-    index_vec *list = vec_address(index->lists, map_index(&index->list_by_label, key_pair(key, value)));
-    vec_push(*list, id);
+    struct list list = list_of(index, key, value);
+    map_set(&index->lists, key_pair(key, value),
+            (int64_t)key_pair(list.len + 1, (uint32_t)index->entries.len));
+    vec_push(index->entries, (struct label_entry){ id, list.last });
 }
 
 static void gather(const struct label_index *index, sym key, sym value, index_vec *ids)
 {
-    const index_vec *list = list_of(index, key, value);
-    EACH (id, *list)
-        vec_push(*ids, *id);
+    for (struct list rest = list_of(index, key, value); rest.len; rest.len--) {
+        const struct label_entry *entry = vec_address(index->entries, rest.last);
+        vec_push(*ids, entry->id);
+        rest.last = entry->previous;
+    }
 }
 
 static void sort_without_repeats(index_vec *ids)
@@ -45,13 +48,13 @@ static struct requirement rarest_requirement(const struct label_index *index, co
                                              const struct selector *selector)
 {
     struct requirement rarest = { .key = NAMESPACE_KEY, .op = OP_IN, .values = { namespace, 1 } };
-    size_t fewest = *namespace == ANY_NAMESPACE ? SIZE_MAX : list_of(index, NAMESPACE_KEY, *namespace)->len;
+    size_t fewest = *namespace == ANY_NAMESPACE ? SIZE_MAX : list_of(index, NAMESPACE_KEY, *namespace).len;
     EACH (requirement, *selector) {
         if (requirement->op != OP_IN)
             continue;
         size_t listed = 0;
         EACH (value, requirement->values)
-            listed += list_of(index, requirement->key, *value)->len;
+            listed += list_of(index, requirement->key, *value).len;
         if (listed <= fewest) {
             rarest = *requirement;
             fewest = listed;
@@ -104,17 +107,13 @@ void label_index_find_selectors(const struct label_index *index, sym namespace, 
 
 struct label_index label_index_copy(const struct label_index *index)
 {
-    struct label_index copy = { index->lists, map_copy(&index->list_by_label) };
-    vec_unshare(copy.lists);
-    EACH (list, copy.lists)
-        vec_unshare(*list);
+    struct label_index copy = { index->entries, map_copy(&index->lists) };
+    vec_unshare(copy.entries);
     return copy;
 }
 
 void label_index_release(struct label_index *index)
 {
-    EACH (list, index->lists)
-        vec_release(*list);
-    vec_release(index->lists);
-    map_release(&index->list_by_label);
+    vec_release(index->entries);
+    map_release(&index->lists);
 }

@@ -15,9 +15,16 @@
 /* For a selector that is not confined to one namespace. */
 #define ANY_NAMESPACE NONE
 
+/* Nearly every Job has labels of its own, so most lists have one id.  They are therefore linked lists in one
+ * array. */
+struct label_entry {
+    uint32_t id;
+    uint32_t previous; /* the index of the same list's previous entry */
+};
+
 struct label_index {
-    VEC(index_vec) lists;
-    struct map list_by_label;
+    VEC(struct label_entry) entries;
+    struct map lists; /* by label: a key_pair of the list's length and the index of its last entry */
 };
 
 void label_index_add_labels(struct label_index *index, sym namespace, const struct labels *labels,
