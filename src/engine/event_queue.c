@@ -8,6 +8,10 @@
 
 enum { SLICE_BITS = 15 };
 
+/* Each level from this one up takes its turn at holding most of the events, and then stays empty for seconds
+ * or for good.  Those do not keep their memory. */
+enum { FIRST_RARE_LEVEL = 8 };
+
 static int64_t slice_of(const struct heap_entry *entry)
 {
     return entry->first >> SLICE_BITS;
@@ -51,6 +55,8 @@ static void open_next_slice(struct event_queue *event_queue)
     EACH (entry, event_queue->later[level])
         insert(event_queue, *entry);
     event_queue->later[level].len = 0;
+    if (level >= FIRST_RARE_LEVEL)
+        vec_release(event_queue->later[level]);
     event_queue->occupied &= ~BIT(level);
     event_queue->is_new = true;
 }

@@ -430,6 +430,8 @@ static void count_pod(struct workload_state *owner, uint32_t pod, enum pod_trans
     case TRANSITION_GONE:
         pod_edit_state(owner->engine, vec_last(owner->pods))->workload_slot = state->workload_slot;
         vec_swap_out(owner->pods, state->workload_slot);
+        if (owner->pods.len == 0)
+            vec_release(owner->pods);
         status->present--;
     }
 }

@@ -34,26 +34,39 @@ static void add_waits_from_submission(struct metrics *metrics, const struct run 
     vec_release(waits);
 }
 
+static void add_waits_of_placed(struct metrics *metrics, const struct run *run)
+{
+    samples waits = { 0 };
+    EACH (pod, run->pods)
+        if (pod->scheduled != NEVER)
+            vec_push(waits, pod->scheduled - pod->created);
+    metrics_add_spread(metrics, "pending_of_placed", &waits);
+    vec_release(waits);
+}
+
+/* A list has a sample for each pod, so as few as possible exist at once. */
 static void measure(struct metrics *metrics, const struct run *run)
 {
-    samples all = { 0 };
-    samples placed = { 0 };
-    samples starting = { 0 };
+    samples list = { 0 };
+    size_t placed = 0;
+    vec_reserve(list, run->pods.len);
     EACH (pod, run->pods) {
-        vec_push(all, run_wait_end(run, pod) - pod->created);
-        if (pod->scheduled != NEVER)
-            vec_push(placed, vec_last(all));
-        if (pod->started != NEVER && !pod->already_on_node)
-            vec_push(starting, pod->started - pod->scheduled);
+        vec_push(list, run_wait_end(run, pod) - pod->created);
+        placed += pod->scheduled != NEVER;
     }
-    metrics_add_spread(metrics, "pending", &all);
-    metrics_add_spread(metrics, "pending_of_placed", placed.len == all.len ? &all : &placed);
-    add_waits_from_submission(metrics, run, &all);
-    metrics_add_spread(metrics, "start_delay", &starting);
-    add_histogram(metrics, &all);
-    vec_release(all);
-    vec_release(placed);
-    vec_release(starting);
+    metrics_add_spread(metrics, "pending", &list);
+    add_histogram(metrics, &list);
+    if (placed == run->pods.len)
+        metrics_add_spread(metrics, "pending_of_placed", &list);
+    else
+        add_waits_of_placed(metrics, run);
+    add_waits_from_submission(metrics, run, &list);
+    list.len = 0;
+    EACH (pod, run->pods)
+        if (pod->started != NEVER && !pod->already_on_node)
+            vec_push(list, pod->started - pod->scheduled);
+    metrics_add_spread(metrics, "start_delay", &list);
+    vec_release(list);
 }
 
 static const struct metric_info infos[] = {
