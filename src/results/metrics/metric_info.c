@@ -61,7 +61,9 @@ struct metric_info metric_info_of(const char *metric)
 static struct brief digits_text(double value)
 {
     struct brief brief;
-    if (value >= 1e15 || (value > 0 && value < 99.95))
+    if (value >= 1e-9 && value < 1e-4) /* %g would use an exponent */
+        snprintf(brief.text, sizeof brief.text, "%.*f", 1 - (int)floor(log10(value)), value);
+    else if (value >= 1e15 || (value > 0 && value < 99.95))
         snprintf(brief.text, sizeof brief.text, value < 0.1 ? "%.2g" : "%.3g", value);
     else
         brief = count_text(value);

@@ -103,8 +103,13 @@ static const struct unit_row {
     double value;
     const char *text;
 } units[] = {
-    { "slowdown.mean", 90, "90" }, { "slowdown.max", 90, "90" },          { "job_wait.max", 2.5, "2.5 s" },
-    { "time.end", 2.5, "2.5 s" },  { "disruption.same_node", 50, "50%" }, { "utilisation.pods", 50, "50%" },
+    { "slowdown.mean", 90, "90" },
+    { "slowdown.max", 90, "90" },
+    { "job_wait.max", 2.5, "2.5 s" },
+    { "time.end", 2.5, "2.5 s" },
+    { "disruption.same_node", 50, "50%" },
+    { "utilisation.pods", 50, "50%" },
+    { "slowdown.mean", 1.4e-6, "0.0000014" },
 };
 
 static void check_unit(void **state)
