@@ -203,6 +203,23 @@ static struct controller *first_to_wake(const struct engine *engine)
     return first;
 }
 
+static usec next_step_time(const struct engine *engine)
+{
+    const struct demand *demand = &engine->trace->demand;
+    return engine->next_step < demand->steps.len ? demand->steps.at[engine->next_step].time : NEVER;
+}
+
+usec engine_quiet_until(struct engine *engine, const struct controller *caller)
+{
+    usec until = MIN(next_step_time(engine), event_queue_next(&engine->event_queue));
+    if (until == NEVER)
+        return engine->now;
+    EACH (informer, engine->informers)
+        if (informer->controller != caller)
+            until = MIN(until, informer->controller->wake_at);
+    return MIN(until, engine->options.until);
+}
+
 static bool any_has_work(const struct engine *engine)
 {
     EACH (informer, engine->informers)
@@ -239,8 +256,7 @@ static bool run_clock(struct engine *engine)
     usec settled_at = NEVER;
     for (size_t turns = 1; !engine->run->failed; turns++) {
         struct controller *controller = first_to_wake(engine);
-        usec step_at =
-            engine->next_step < demand->steps.len ? demand->steps.at[engine->next_step].time : NEVER;
+        usec step_at = next_step_time(engine);
         usec event_at = event_queue_next(&engine->event_queue);
         if (engine->event_queue.is_new)
             prefetch_for_nearing_events(engine);

@@ -34,6 +34,10 @@ void engine_assume_devices(struct engine *engine, const struct cluster *view, ui
 void engine_preempt(struct engine *engine, uint32_t victim, uint32_t preemptor, usec when);
 void engine_reclaim(struct engine *engine, uint32_t victim, uint32_t reclaimer, usec when);
 
+/* Before this instant, only the caller's own `wake` is due, so it may do that work in advance.  The present
+ * instant if the run may end for lack of work. */
+usec engine_quiet_until(struct engine *engine, const struct controller *caller);
+
 /* Record, for `explain`, a change that a scheduler has made to its own view, such as a nomination. */
 void engine_record(struct engine *engine, const struct change *change);
 

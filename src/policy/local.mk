@@ -137,6 +137,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/profile.c \
 	%D%/kube/framework/reasons.c %D%/kube/framework/reasons.h \
 	%D%/kube/framework/retry_events.c \
+	%D%/kube/framework/room_refusals.c %D%/kube/framework/room_refusals.h \
 	%D%/kube/framework/scoring.c \
 	%D%/kube/framework/tiers.c %D%/kube/framework/tiers.h \
 	%D%/kube/plugins/balanced_allocation.c \
@@ -177,6 +178,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/scheduler/pod_group_cycle.c %D%/kube/scheduler/pod_group_cycle.h \
 	%D%/kube/scheduler/pod_group_members.c %D%/kube/scheduler/pod_group_members.h \
 	%D%/kube/scheduler/queue.c %D%/kube/scheduler/queue.h \
+	%D%/kube/scheduler/repeats.c %D%/kube/scheduler/repeats.h \
 	%D%/kube/scheduler/requeue.c %D%/kube/scheduler/requeue.h \
 	%D%/kube/scheduler/retry_limit.c %D%/kube/scheduler/retry_limit.h \
 	%D%/kube/scheduler/scheduler.c %D%/kube/scheduler/scheduler.h \

@@ -94,10 +94,9 @@ filter_status framework_status_from(const struct framework *framework, const str
 
 /* A shortage of any resource takes precedence over fragmentation.  Among resources with the same cause,
  * choose the resource that most nodes lack. */
-static struct reason lack_of_room(const struct framework *framework, const double *spare,
-                                  const uint32_t *lacking)
+struct reason cause_of_lack(const struct catalog *catalog, amounts needs, const double *spare,
+                            const uint32_t *lacking)
 {
-    amounts needs = framework->cycle.shape->spec->requests->needs;
     struct reason reason = because(CAUSE_FRAGMENTATION);
     uint32_t most = 0;
     for (size_t i = 0; i < needs.len; i++) {
@@ -106,13 +105,18 @@ static struct reason lack_of_room(const struct framework *framework, const doubl
         bool is_short = spare[i] < (double)needs.at[i].value;
         enum cause cause = is_short ? CAUSE_SHORTAGE : CAUSE_FRAGMENTATION;
         if (cause == reason.cause ? lacking[i] > most : is_short) {
-            reason = (struct reason){
-                cause, catalog_resource_name(framework->cluster->catalog, needs.at[i].resource), NEVER
-            };
+            reason = (struct reason){ cause, catalog_resource_name(catalog, needs.at[i].resource), NEVER };
             most = lacking[i];
         }
     }
     return reason;
+}
+
+static struct reason lack_of_room(const struct framework *framework, const double *spare,
+                                  const uint32_t *lacking)
+{
+    return cause_of_lack(framework->cluster->catalog, framework->cycle.shape->spec->requests->needs, spare,
+                         lacking);
 }
 
 static double spare_where_refused(const struct cluster *cluster, const struct refusal *refusal, size_t fit,

@@ -121,6 +121,11 @@ static inline bool cycle_breaks_ties_by_position(const struct framework *framewo
            release_has(framework->cycle.release, FEATURE_TIES_BY_POSITION);
 }
 
+/* cause.c: shortage or fragmentation, given for each need the nodes' spare total and how many of them lack
+ * it. */
+struct reason cause_of_lack(const struct catalog *catalog, amounts needs, const double *spare,
+                            const uint32_t *lacking);
+
 /* lasting_cause.c */
 
 /* For the current cycle's pod: see framework_lasting_cause. */

@@ -10,17 +10,18 @@ static usec overlap_until(usec from, usec to, usec now)
     return MAX(0, MIN(to, now) - from);
 }
 
-static usec limited_so_far(const struct kube_scheduler *scheduler, usec now)
+struct delay_clock delay_clock_now(const struct kube_scheduler *scheduler)
 {
-    return scheduler->limited_total + overlap_until(scheduler->limited_from, scheduler->limited_to, now);
+    usec now = engine_now(scheduler->engine);
+    return (struct delay_clock){ now,
+                                 scheduler->limited_total +
+                                     overlap_until(scheduler->limited_from, scheduler->limited_to, now),
+                                 overlap_until(scheduler->outage_from, scheduler->outage_to, now) };
 }
 
 void account_queued(struct kube_scheduler *scheduler, struct queued_pod *queued)
 {
-    usec now = engine_now(scheduler->engine);
-    queued->queued_at = now;
-    queued->limited_before = limited_so_far(scheduler, now);
-    queued->outage_before = overlap_until(scheduler->outage_from, scheduler->outage_to, now);
+    queued->queued_at = delay_clock_now(scheduler);
 }
 
 static inline void charge(struct kube_scheduler *scheduler, const struct queued_pod *queued,
@@ -31,15 +32,15 @@ static inline void charge(struct kube_scheduler *scheduler, const struct queued_
 
 static void charge_queue(struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
-    usec now = engine_now(scheduler->engine);
-    usec outage = overlap_until(scheduler->outage_from, scheduler->outage_to, now) - queued->outage_before;
-    usec limited = limited_so_far(scheduler, now) - queued->limited_before;
+    struct delay_clock now = delay_clock_now(scheduler);
+    usec outage = now.outage - queued->queued_at.outage;
+    usec limited = now.limited - queued->queued_at.limited;
     if (queued->has_reason)
-        charge(scheduler, queued, queued->reason, queued->queued_at);
-    charge(scheduler, queued, because(CAUSE_OUTAGE), queued->queued_at + outage);
-    charge(scheduler, queued, because(CAUSE_REQUEST_LIMIT), queued->queued_at + outage + limited);
+        charge(scheduler, queued, queued->reason, queued->queued_at.time);
+    charge(scheduler, queued, because(CAUSE_OUTAGE), queued->queued_at.time + outage);
+    charge(scheduler, queued, because(CAUSE_REQUEST_LIMIT), queued->queued_at.time + outage + limited);
     charge(scheduler, queued, because(CAUSE_BACKOFF), queue_backoff_end(&scheduler->queue, queued));
-    charge(scheduler, queued, because(CAUSE_BEHIND), now);
+    charge(scheduler, queued, because(CAUSE_BEHIND), now.time);
 }
 
 void account_until_now(struct kube_scheduler *scheduler, struct queued_pod *queued, bool will_bind)
@@ -60,7 +61,7 @@ void account_until_now(struct kube_scheduler *scheduler, struct queued_pod *queu
 void account_group_backoff(struct kube_scheduler *scheduler, struct queued_pod *queued, usec end)
 {
     if (queued->has_reason)
-        charge(scheduler, queued, queued->reason, queued->queued_at);
+        charge(scheduler, queued, queued->reason, queued->queued_at.time);
     charge(scheduler, queued, because(CAUSE_BACKOFF), end);
 }
 

@@ -4,6 +4,8 @@
 
 #include "policy/kube/scheduler/scheduler_state.h"
 
+struct delay_clock delay_clock_now(const struct kube_scheduler *scheduler);
+
 /* Record that the pod enters the queue now. */
 void account_queued(struct kube_scheduler *scheduler, struct queued_pod *queued);
 

@@ -9,6 +9,7 @@
 #include "policy/kube/scheduler/accounting.h"
 #include "policy/kube/scheduler/binding.h"
 #include "policy/kube/scheduler/pod_group_members.h"
+#include "policy/kube/scheduler/repeats.h"
 #include "policy/kube/scheduler/requeue.h"
 #include "policy/kube/scheduler/retry_limit.h"
 #include "policy/kube/scheduler/stages.h"
@@ -120,8 +121,9 @@ static void bind(struct kube_scheduler *scheduler, struct queued_pod *queued, co
         stages_place(scheduler, queued, decision->node, choice);
         return;
     }
-    cluster_apply(view,
-                  &(struct change){ .type = CHANGE_POD_BOUND, .id = queued->pod, .node = decision->node });
+    struct change assumed = { .type = CHANGE_POD_BOUND, .id = queued->pod, .node = decision->node };
+    repeats_observe(scheduler->repeats, &assumed);
+    cluster_apply(view, &assumed);
     send_binding(scheduler, queued, decision->node, choice);
 }
 
@@ -205,6 +207,7 @@ static void refuse(struct kube_scheduler *scheduler, struct queued_pod *queued, 
     const struct profile *profile = &scheduler->config->profiles[queued->profile];
     struct reason reason = framework_cause(scheduler->framework, refusal);
     uint64_t status = queued->status;
+    bool had_nomination = scheduler->view->pods.at[queued->pod].nominated != NONE;
     find_victims(scheduler, queued);
     usec failed_at = end_cycle(scheduler);
     bool preempts_outside_cycle = scheduler_has(scheduler, FEATURE_ASYNC_PREEMPTION);
@@ -238,6 +241,8 @@ static void refuse(struct kube_scheduler *scheduler, struct queued_pod *queued, 
         scheduler->schedulable_revision = UINT64_MAX;
     if (scheduler->stages)
         stages_refused(scheduler, queued, preemption->result == PREEMPTION_FOUND);
+    else if (!had_nomination && nominated == NONE)
+        repeats_offer(scheduler->repeats, queued);
 }
 
 /* No plugin refused the pod, so there is no queueing hint to ask, and any event leads to a retry. */

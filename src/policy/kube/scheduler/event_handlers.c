@@ -2,6 +2,7 @@
 #include "policy/kube/scheduler/event_handlers.h"
 
 #include "policy/kube/scheduler/accounting.h"
+#include "policy/kube/scheduler/repeats.h"
 #include "policy/kube/scheduler/requeue.h"
 #include "policy/kube/scheduler/stages.h"
 
@@ -87,6 +88,8 @@ static void observe_pod(struct kube_scheduler *scheduler, const struct change *c
     struct pod before = scheduler->view->pods.at[change->id];
     bool wait_is_over = change->type == CHANGE_POD_BOUND || change->type == CHANGE_POD_GONE;
     bool frees_room = change->type == CHANGE_POD_UNBOUND || change->type == CHANGE_POD_GONE;
+    if (queued)
+        repeats_return(scheduler->repeats, queued);
     cluster_apply(scheduler->view, change);
     if (queued && (wait_is_over || frees_room))
         account_until_now(scheduler, queued, false);
@@ -119,6 +122,7 @@ void observe_change(struct kube_scheduler *scheduler, const struct change *chang
         resume_flushing(scheduler);
     if (scheduler->stages)
         stages_observe(scheduler, change);
+    repeats_observe(scheduler->repeats, change);
     if (change_node(change))
         observe_node(scheduler, change);
     else if (change_is_object(change))

@@ -93,7 +93,7 @@ static void take_members(struct group_cycle *cycle)
             continue;
         if (queued->subqueue == SUBQUEUE_UNSCHEDULABLE)
             account_queued(cycle->scheduler, queued);
-        queue_withdraw(&cycle->scheduler->queue, queued);
+        queue_move(&cycle->scheduler->queue, queued, SUBQUEUE_TAKEN);
         queued->attempts++;
         vec_push(cycle->members, *pod);
     }

@@ -40,11 +40,9 @@ static void count(struct queue *queue, const struct queued_pod *queued, int delt
         queue->queued += (size_t)delta;
         queue->untried += queued->attempts == 0 ? (size_t)delta : 0;
     }
-    EACH_BIT (type, queued->subqueue == SUBQUEUE_UNSCHEDULABLE ? queued->retry_events : 0)
-        queue->listeners[type] += (uint32_t)delta;
 }
 
-static void move(struct queue *queue, struct queued_pod *queued, enum subqueue subqueue)
+void queue_move(struct queue *queue, struct queued_pod *queued, enum subqueue subqueue)
 {
     count(queue, queued, -1);
     if (queued->subqueue == SUBQUEUE_UNSCHEDULABLE) {
@@ -57,13 +55,14 @@ static void move(struct queue *queue, struct queued_pod *queued, enum subqueue s
     if (subqueue == SUBQUEUE_UNSCHEDULABLE) {
         queued->unschedulable_slot = (uint32_t)queue->unschedulable_pods.len;
         vec_push(queue->unschedulable_pods, queued->pod);
+        queue->retry_events |= queued->retry_events;
     }
     count(queue, queued, 1);
 }
 
 void queue_remove(struct queue *queue, struct queued_pod *queued)
 {
-    move(queue, queued, SUBQUEUE_TAKEN);
+    queue_move(queue, queued, SUBQUEUE_TAKEN);
     vec_push(queue->free_slots, queue->slot_of.at[queued->pod]);
     queue->slot_of.at[queued->pod] = 0;
 }
@@ -73,9 +72,9 @@ static bool pops_from_backoff(const struct queue *queue)
     return release_has(queue->config->release, FEATURE_POP_FROM_BACKOFF);
 }
 
-/* 0 for none.  With tiers, a refused pod does not back off, because a pod of a lower tier could take the free
+/* With tiers, a refused pod does not back off, because a pod of a lower tier could take the free
  * resources in the meantime. */
-static usec backoff_duration(const struct queue *queue, const struct queued_pod *queued)
+usec queue_backoff_duration(const struct queue *queue, const struct queued_pod *queued)
 {
     if (queue->config->tiers && !queued->errors)
         return 0;
@@ -90,9 +89,8 @@ static usec backoff_duration(const struct queue *queue, const struct queued_pod 
 
 usec queue_backoff_end(const struct queue *queue, const struct queued_pod *queued)
 {
-    usec backoff = backoff_duration(queue, queued);
-    return backoff ? round_down(queue->origin + queued->timestamp + backoff, SECOND) + SECOND - queue->origin
-                   : 0;
+    usec backoff = queue_backoff_duration(queue, queued);
+    return backoff ? queue_second_after(queue, queued->timestamp + backoff) : 0;
 }
 
 /* Older releases round nothing, but look at the back-off queue only once a second. */
@@ -100,7 +98,7 @@ static bool must_back_off(const struct queue *queue, const struct queued_pod *qu
 {
     if (pops_from_backoff(queue))
         return now < queue_backoff_end(queue, queued);
-    usec backoff = backoff_duration(queue, queued);
+    usec backoff = queue_backoff_duration(queue, queued);
     return backoff && now < queued->timestamp + backoff;
 }
 
@@ -118,7 +116,7 @@ static int32_t rank_now(const struct queue *queue, const struct queued_pod *queu
 static void enqueue(struct queue *queue, struct queued_pod *queued, enum subqueue subqueue, usec now)
 {
     const struct tiers *tiers = queue->config->tiers;
-    move(queue, queued, subqueue);
+    queue_move(queue, queued, subqueue);
     queued->rank = rank_now(queue, queued, now);
     usec expiry = subqueue == SUBQUEUE_BACKOFF ? queue_backoff_end(queue, queued) : 0;
     struct queue_place place = { -(int64_t)queued->rank, tiers ? queued->arrived : queued->timestamp };
@@ -130,7 +128,7 @@ static void enqueue(struct queue *queue, struct queued_pod *queued, enum subqueu
 
 static void hold(struct queue *queue, struct queued_pod *queued, usec until)
 {
-    move(queue, queued, SUBQUEUE_HELD);
+    queue_move(queue, queued, SUBQUEUE_HELD);
     heap_push(&queue->held, (struct heap_entry){ until, 0, 0, queued->pod, queued->stamp });
 }
 
@@ -152,13 +150,8 @@ void queue_activate(struct queue *queue, struct queued_pod *queued, usec now)
 
 void queue_put_first(struct queue *queue, struct queued_pod *queued)
 {
-    move(queue, queued, SUBQUEUE_ACTIVE);
+    queue_move(queue, queued, SUBQUEUE_ACTIVE);
     heap_push(&queue->active, (struct heap_entry){ 0, INT64_MIN, 0, queued->pod, queued->stamp });
-}
-
-void queue_withdraw(struct queue *queue, struct queued_pod *queued)
-{
-    move(queue, queued, SUBQUEUE_TAKEN);
 }
 
 void queue_put_back(struct queue *queue, struct queued_pod *queued, usec failed_at)
@@ -168,7 +161,7 @@ void queue_put_back(struct queue *queue, struct queued_pod *queued, usec failed_
     queued->errors_ever += queued->rejectors == 0;
     queued->rejections += queued->rejectors != 0;
     if (queued->rejectors)
-        move(queue, queued, SUBQUEUE_UNSCHEDULABLE);
+        queue_move(queue, queued, SUBQUEUE_UNSCHEDULABLE);
     else
         hold(queue, queued, queue_backoff_end(queue, queued));
 }
@@ -195,20 +188,38 @@ static void pop_and_prefetch(const struct queue *queue, heap *entries)
     }
 }
 
-struct queued_pod *queue_take(struct queue *queue, usec now)
+/* End every hold and back-off that is over, and return the heap with the next pod, or NULL. */
+static heap *next_heap(struct queue *queue, usec now)
 {
     struct queued_pod *queued;
     while ((queued = first_of(queue, &queue->held)) && queue->held.at[0].first <= now)
         queue_wake(queue, queued, now);
     while ((queued = first_of(queue, &queue->backoff)) && queue_backoff_end(queue, queued) <= now)
         enqueue(queue, queued, SUBQUEUE_ACTIVE, now);
-    struct queued_pod *active = first_of(queue, &queue->active);
-    queued = active || !pops_from_backoff(queue) ? active : queued;
-    if (queued) {
-        move(queue, queued, SUBQUEUE_TAKEN);
-        queued->attempts++;
-        pop_and_prefetch(queue, active ? &queue->active : &queue->backoff);
-    }
+    if (first_of(queue, &queue->active))
+        return &queue->active;
+    return queued && pops_from_backoff(queue) ? &queue->backoff : NULL;
+}
+
+struct heap_entry queue_first(struct queue *queue, usec now, usec *until)
+{
+    const heap *entries = next_heap(queue, now);
+    *until = MIN(queue->held.len ? queue->held.at[0].first : NEVER,
+                 queue->backoff.len ? queue->backoff.at[0].first : NEVER);
+    return entries
+               ? entries->at[0]
+               : (struct heap_entry){ .first = pops_from_backoff(queue) ? NEVER : 1, .second = INT64_MIN };
+}
+
+struct queued_pod *queue_take(struct queue *queue, usec now)
+{
+    heap *entries = next_heap(queue, now);
+    if (!entries)
+        return NULL;
+    struct queued_pod *queued = queue_find(queue, entries->at[0].id);
+    queue_move(queue, queued, SUBQUEUE_TAKEN);
+    queued->attempts++;
+    pop_and_prefetch(queue, entries);
     return queued;
 }
 

@@ -16,7 +16,13 @@ enum subqueue {
     SUBQUEUE_BACKOFF,
     SUBQUEUE_HELD, /* until a set time: after an error, or while its victims are being deleted */
     SUBQUEUE_UNSCHEDULABLE,
-    SUBQUEUE_TAKEN, /* in its scheduling cycle, waiting at Permit, or being bound */
+    SUBQUEUE_REPEATING, /* unschedulable or woken, but kept by repeats.h */
+    SUBQUEUE_TAKEN,     /* in its scheduling cycle, waiting at Permit, or being bound */
+};
+
+/* An instant, and the scheduler's total time under the request limit and in an outage until then. */
+struct delay_clock {
+    usec time, limited, outage;
 };
 
 struct queued_pod {
@@ -40,9 +46,7 @@ struct queued_pod {
     struct reason reason;
     bool has_reason, reason_is_given; /* given: stated by a plugin, not derived from filter results */
     bool refusal_used_extender;       /* an extender was called in the attempt that last refused the pod */
-    /* When the pod was last queued, and the scheduler's total time under the request limit and in an outage
-     * until then. */
-    usec queued_at, limited_before, outage_before;
+    struct delay_clock queued_at;
     usec cycle_end, sent_at; /* when the cycle that chose a node ended, and when the binding was sent */
 };
 
@@ -61,8 +65,7 @@ struct queue {
     /* Pods that are active or backing off, and how many of those have had no attempt. */
     size_t queued, untried;
     index_vec unschedulable_pods; /* pod ids */
-    /* By event type: how many unschedulable pods retry on it. */
-    uint32_t listeners[CLUSTER_EVENT_TYPES];
+    uint64_t retry_events;        /* at least those of every unschedulable pod */
 };
 
 void queue_release(struct queue *queue);
@@ -81,8 +84,13 @@ void queue_activate(struct queue *queue, struct queued_pod *queued, usec now);
 /* Move an active pod to the head of the queue, for one attempt. */
 void queue_put_first(struct queue *queue, struct queued_pod *queued);
 
-/* Take a pod out of turn.  The caller must put it back. */
-void queue_withdraw(struct queue *queue, struct queued_pod *queued);
+/* Move a pod to a subqueue that has no order: unschedulable, repeating or taken. */
+void queue_move(struct queue *queue, struct queued_pod *queued, enum subqueue subqueue);
+
+/* The place of the next pod to attempt: the end of its back-off or 0 if it is active, and then its place
+ * among the active pods.  If there is no pod, the place is after every one that could be taken now.  The
+ * answer holds before *until. */
+struct heap_entry queue_first(struct queue *queue, usec now, usec *until);
 
 /* The next pod to attempt, or NULL. */
 struct queued_pod *queue_take(struct queue *queue, usec now);
@@ -93,7 +101,14 @@ void queue_put_back(struct queue *queue, struct queued_pod *queued, usec failed_
 /* The earliest time, from `now` on, at which queue_take gives a pod; or NEVER. */
 usec queue_ready_at(struct queue *queue, usec now);
 
-/* When the pod's back-off ends; 0 if the pod has none. */
+/* The first whole second of the wall clock after `time`. */
+static inline usec queue_second_after(const struct queue *queue, usec time)
+{
+    return round_down(queue->origin + time, SECOND) + SECOND - queue->origin;
+}
+
+/* How long the pod's back-off is, and when it ends; 0 if the pod has none. */
+usec queue_backoff_duration(const struct queue *queue, const struct queued_pod *queued);
 usec queue_backoff_end(const struct queue *queue, const struct queued_pod *queued);
 
 #endif

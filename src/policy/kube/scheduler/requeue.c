@@ -1,6 +1,7 @@
 #include "policy/kube/scheduler/requeue.h"
 
 #include "policy/kube/scheduler/accounting.h"
+#include "policy/kube/scheduler/repeats.h"
 #include "policy/kube/scheduler/retry_limit.h"
 
 #define FLUSH_PERIOD (30 * SECOND)
@@ -25,11 +26,20 @@ void requeue_unschedulable(struct kube_scheduler *scheduler, struct cluster_even
                            int32_t highest_priority)
 {
     struct queue *queue = &scheduler->queue;
-    for (size_t slot = queue->unschedulable_pods.len; slot-- > 0 && queue->listeners[event.type];) {
+    if (event.type == CLUSTER_EVENT_POD_GONE) /* NodeResourcesFit accepts every such event */
+        repeats_wake(scheduler->repeats, highest_priority, NEVER);
+    else
+        repeats_return_unschedulable(scheduler->repeats, NEVER, &event);
+    if (!(queue->retry_events & BIT(event.type)))
+        return;
+    queue->retry_events = 0;
+    for (size_t slot = queue->unschedulable_pods.len; slot-- > 0;) {
         struct queued_pod *queued = queue_find(queue, queue->unschedulable_pods.at[slot]);
         if (scheduler->view->pods.at[queued->pod].priority <= highest_priority &&
             event_may_help(scheduler, queued, &event))
             requeue_pod(scheduler, queued);
+        else
+            queue->retry_events |= queued->retry_events;
     }
 }
 
@@ -70,10 +80,24 @@ static usec flush_due(const struct queued_pod *queued)
     return round_down(queued->timestamp + LONGEST_UNSCHEDULABLE, FLUSH_PERIOD) + FLUSH_PERIOD;
 }
 
+/* The last instant at which a pod can have failed if its flush is due by `time`. */
+static usec flushed_if_failed_by(usec time)
+{
+    return round_down(time, FLUSH_PERIOD) - LONGEST_UNSCHEDULABLE - 1;
+}
+
+usec next_flush_if_needed(const struct kube_scheduler *scheduler)
+{
+    return scheduler->next_flush != NEVER
+               ? scheduler->next_flush
+               : round_down(engine_now(scheduler->engine), FLUSH_PERIOD) + FLUSH_PERIOD;
+}
+
 void plan_flush(struct kube_scheduler *scheduler)
 {
-    if (scheduler->next_flush == NEVER && scheduler->queue.unschedulable_pods.len)
-        scheduler->next_flush = round_down(engine_now(scheduler->engine), FLUSH_PERIOD) + FLUSH_PERIOD;
+    if (scheduler->next_flush == NEVER && (scheduler->queue.unschedulable_pods.len ||
+                                           repeats_oldest_revision(scheduler->repeats) != UINT64_MAX))
+        scheduler->next_flush = next_flush_if_needed(scheduler);
 }
 
 static bool is_at_retry_limit(const struct kube_scheduler *scheduler, uint32_t pod)
@@ -85,13 +109,14 @@ static bool is_at_retry_limit(const struct kube_scheduler *scheduler, uint32_t p
 void flush_unschedulable(struct kube_scheduler *scheduler)
 {
     struct queue *queue = &scheduler->queue;
-    bool might_differ = false;
+    bool might_differ = repeats_oldest_revision(scheduler->repeats) < scheduler->view->revision;
     scheduler->next_flush = NEVER;
     EACH (pod, queue->unschedulable_pods)
         might_differ |= queue_find(queue, *pod)->seen_revision != scheduler->view->revision &&
                         !is_at_retry_limit(scheduler, *pod);
     if (!might_differ)
         return;
+    repeats_wake(scheduler->repeats, INT32_MAX, flushed_if_failed_by(engine_now(scheduler->engine)));
     for (size_t slot = queue->unschedulable_pods.len; slot-- > 0;) {
         struct queued_pod *queued = queue_find(queue, queue->unschedulable_pods.at[slot]);
         if (flush_due(queued) <= engine_now(scheduler->engine) && !is_at_retry_limit(scheduler, queued->pod))
@@ -106,6 +131,7 @@ void resume_flushing(struct kube_scheduler *scheduler)
 {
     const usec retry_period = LONGEST_UNSCHEDULABLE + FLUSH_PERIOD;
     usec now = engine_now(scheduler->engine);
+    repeats_return_unschedulable(scheduler->repeats, flushed_if_failed_by(now - 1), NULL);
     EACH (pod, scheduler->queue.unschedulable_pods) {
         struct queued_pod *queued = queue_find(&scheduler->queue, *pod);
         if (flush_due(queued) >= now)

@@ -27,6 +27,9 @@ void wake_for_lost_nomination(struct kube_scheduler *scheduler, const struct pod
 /* Set the pod's nominated node, or clear it with NONE. */
 void nominate(struct kube_scheduler *scheduler, uint32_t pod, uint32_t node);
 
+/* When the next flush is due, or would be if a pod became unschedulable now. */
+usec next_flush_if_needed(const struct kube_scheduler *scheduler);
+
 /* Schedule the next flush, if none is scheduled and some pod is unschedulable. */
 void plan_flush(struct kube_scheduler *scheduler);
 void flush_unschedulable(struct kube_scheduler *scheduler);

@@ -6,6 +6,7 @@
 #include "policy/kube/scheduler/attempt.h"
 #include "policy/kube/scheduler/event_handlers.h"
 #include "policy/kube/scheduler/pod_group_cycle.h"
+#include "policy/kube/scheduler/repeats.h"
 #include "policy/kube/scheduler/requeue.h"
 #include "policy/kube/scheduler/retry_limit.h"
 #include "policy/kube/scheduler/stages.h"
@@ -22,8 +23,10 @@ static bool takes(const struct scheduler *self, const struct shape *shape)
 
 static void plan_wake(struct kube_scheduler *scheduler)
 {
-    usec now = engine_now(scheduler->engine);
-    usec turn = queue_ready_at(&scheduler->queue, MAX(now, scheduler->busy_until));
+    usec idle = MAX(engine_now(scheduler->engine), scheduler->busy_until);
+    usec queue_turn = queue_ready_at(&scheduler->queue, idle);
+    usec repeat_turn = repeats_ready_at(scheduler->repeats, idle);
+    usec turn = MIN(queue_turn, repeat_turn);
     if (turn >= scheduler->outage_from && turn < scheduler->outage_to)
         turn = scheduler->outage_to;
     scheduler->base.controller.wake_at = MIN(turn, scheduler->next_flush);
@@ -53,7 +56,8 @@ static void wake(struct controller *self)
         flush_unschedulable(scheduler);
     bool can_work =
         now >= scheduler->busy_until && (now < scheduler->outage_from || now >= scheduler->outage_to);
-    struct queued_pod *queued = can_work ? queue_take(&scheduler->queue, now) : NULL;
+    struct queued_pod *queued =
+        can_work && !repeats_take_turns(scheduler->repeats) ? queue_take(&scheduler->queue, now) : NULL;
     if (queued && !(scheduler->stages && attempt_pod_group(scheduler, queued)))
         attempt(scheduler, queued);
     plan_wake(scheduler);
@@ -91,9 +95,11 @@ static bool has_work(struct controller *self)
 static void finish(struct controller *self)
 {
     struct kube_scheduler *scheduler = kube(self);
-    EACH (queued, scheduler->queue.queued_pods)
+    EACH (queued, scheduler->queue.queued_pods) {
+        repeats_return(scheduler->repeats, queued);
         if (queue_find(&scheduler->queue, queued->pod) == queued)
             account_until_now(scheduler, queued, false);
+    }
     if (scheduler->stages)
         stages_finish(scheduler);
     engine_finish_waits(scheduler->engine, self);
@@ -102,6 +108,7 @@ static void finish(struct controller *self)
 static void destroy(struct controller *self)
 {
     struct kube_scheduler *scheduler = kube(self);
+    repeats_destroy(scheduler->repeats);
     framework_destroy(scheduler->framework);
     framework_destroy(scheduler->fallback);
     framework_destroy(scheduler->truth_framework);
@@ -166,5 +173,7 @@ struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube
     framework_report_to(scheduler->framework, run);
     if (options->faulty)
         add_faults(scheduler, options, mode);
+    scheduler->repeats = repeats_create(scheduler, !options->reference && !options->lag &&
+                                                       !scheduler->truth_framework && !scheduler->stages);
     return &scheduler->base;
 }

@@ -20,6 +20,7 @@ struct kube_scheduler {
     struct framework *fallback;        /* or NULL */
     struct framework *truth_framework; /* on the true cluster, if the view can be stale; else NULL */
     struct queue queue;
+    struct repeats *repeats;
     struct stages *stages; /* or NULL */
     struct preemption preemption;
     struct bucket bucket;

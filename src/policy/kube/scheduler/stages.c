@@ -294,7 +294,7 @@ static bool withdraw(struct kube_scheduler *scheduler, struct queued_pod *queued
     }
     /* The pod's last refusal and this rejection count as one failure. */
     queued->rejections -= queued->subqueue == SUBQUEUE_UNSCHEDULABLE && queued->rejections;
-    queue_withdraw(&scheduler->queue, queued);
+    queue_move(&scheduler->queue, queued, SUBQUEUE_TAKEN);
     return true;
 }
 
