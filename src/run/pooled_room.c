@@ -1,5 +1,7 @@
 #include "run/pooled_room.h"
 
+#include <math.h>
+
 #include "base/hash.h"
 #include "model/cluster.h"
 #include "model/storage/claims.h"
@@ -241,6 +243,13 @@ static uint32_t take_if_enough(struct pooled_room *room, const double *cells, ui
 uint32_t pooled_room_take(struct pooled_room *room, uint32_t class, amounts needs, uint32_t suspect)
 {
     return take_if_enough(room, room->left.at, class, needs, suspect);
+}
+
+double pooled_room_left(const struct pooled_room *room, uint32_t class, uint32_t resource)
+{
+    const index_vec *sets = &room->classes.at[class].sets;
+    return sum_of(room, room->offered.at, sets, resource) > 0 ? sum_of(room, room->left.at, sets, resource)
+                                                              : INFINITY;
 }
 
 bool pooled_room_keep(struct pooled_room *room, uint32_t class, amounts needs)

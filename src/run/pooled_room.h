@@ -29,6 +29,9 @@ void pooled_room_begin_round(struct pooled_room *room);
  */
 uint32_t pooled_room_take(struct pooled_room *room, uint32_t class, amounts needs, uint32_t suspect);
 
+/* The most of a resource that pooled_room_take could still hand to a pod of the class. */
+double pooled_room_left(const struct pooled_room *room, uint32_t class, uint32_t resource);
+
 /* Hand a pod whatever is left of the room that it needs, if the room that is free would do for this pod
  * alone. Return whether it would. */
 bool pooled_room_keep(struct pooled_room *room, uint32_t class, amounts needs);

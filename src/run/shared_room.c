@@ -12,20 +12,26 @@ enum { FREE_STEPS = 1 << 21, STEPS_PER_EVENT = 16 };
  * taken. */
 #define BRIEF_INTERRUPTION SECOND
 
-/* A stretch in which a pod waits for a cause that claims room. */
+/* A wait whose cause claims room.  It is open during each of its stretches. */
 struct claim {
-    struct run_stretch stretch;
-    amounts needs;
-    uint32_t class;
-    uint32_t gang;    /* NONE unless its pods must start together */
-    uint32_t suspect; /* the resource that the scheduler named, or NONE */
-    int32_t priority;
-    usec arrived;
-
-    enum { CLAIM_NEW, CLAIM_JUDGED, CLAIM_CLOSED } state;
+    enum { CLAIM_CLOSED, CLAIM_NEW, CLAIM_JUDGED } state;
     uint32_t lacking; /* the resource that is short, or NONE if the pod gets room */
-    usec since;       /* when `lacking` began to apply */
-    bool keeps_room;  /* in the current round */
+    uint32_t class;
+    uint32_t gang;   /* NONE unless its pods must start together */
+    double lacked;   /* the pod's need of `lacking` */
+    bool is_listed;  /* in `open` or `fresh` */
+    bool keeps_room; /* in the current round */
+    uint32_t pod, wait;
+    uint32_t suspect; /* the resource that the scheduler named, or NONE */
+    const struct shape *shape;
+    usec since;      /* when `lacking` began to apply */
+    usec kept_until; /* a stretch that begins before this gets the room that the last one had */
+};
+
+/* In the current round, pods of the class can get at most this much of the resource. */
+struct exhausted {
+    uint32_t class, resource;
+    double left;
 };
 
 enum event_type { CLAIM_ENDS, CLAIM_BEGINS, POD_TAKES_ROOM, POD_FREES_ROOM, CLUSTER_CHANGES };
@@ -45,9 +51,10 @@ struct sharing {
     usec first, last, now;
     VEC(struct claim) claims; /* in queue order */
     index_vec open, fresh;    /* the claims of the last round, and those that have begun since */
-    struct map updated;       /* by pod: its shape, if that has changed by now */
+    size_t round_size;        /* the stretches of the last round, and those that have begun since */
+    struct exhausted exhausted;
+    struct map updated; /* by pod: its shape, if that has changed by now */
     struct map holding; /* for each pod that is ever updated: 2 while it is on its node, and otherwise 1 */
-    usec *kept_until;   /* by wait: a claim that begins before this gets the room that its last claim had */
     int32_t *placed;    /* by gang: its members that are on a node or have succeeded */
 };
 
@@ -59,43 +66,60 @@ static uint32_t resource_named(const struct run *run, amounts needs, const char 
     return NONE;
 }
 
-/* A waiting pod is updated only before its gates open, so its last shape is the one that claims room. */
-static void add_claim(struct sharing *sharing, const struct map *last_shapes, struct run_stretch stretch)
-{
-    const struct run *run = sharing->run;
-    const struct run_pod *pod = &run->pods.at[stretch.pod];
-    const struct shape *shape = map_pointer(last_shapes, stretch.pod);
-    shape = shape ? shape : pod->shape;
-    bool together = pod->member.gang != NONE && run->gangs[pod->member.gang].minimum > 1;
-    const struct gang *gang = together ? &run->trace->demand.gangs.at[pod->member.gang] : NULL;
-    amounts needs = shape->spec->requests->needs;
-    vec_push(sharing->claims,
-             (struct claim){ .stretch = stretch,
-                             .needs = needs,
-                             .class = pooled_room_class(sharing->room, shape, pod->only_node, stretch.from),
-                             .gang = gang ? pod->member.gang : NONE,
-                             .suspect = resource_named(run, needs, run->waits.at[stretch.wait].reason.detail),
-                             .priority = gang ? gang->priority : shape->priority,
-                             .arrived = gang ? gang->submitted : pod->created });
-    sharing->first = MIN(sharing->first, stretch.from);
-    sharing->last = MAX(sharing->last, stretch.to);
-}
+/* A pod that has claims, and its place in the queue. */
+struct claimant {
+    int32_t priority;
+    usec arrived;
+    uint32_t gang, pod;
+};
 
 static int in_queue_order(const void *left, const void *right)
 {
-    const struct claim *a = left;
-    const struct claim *b = right;
+    const struct claimant *a = left;
+    const struct claimant *b = right;
     int order = COMPARE(b->priority, a->priority);
     order = order ? order : COMPARE(a->arrived, b->arrived);
     order = order ? order : COMPARE(a->gang, b->gang);
-    order = order ? order : COMPARE(a->stretch.pod, b->stretch.pod);
-    return order ? order : COMPARE(a->stretch.from, b->stretch.from);
+    return order ? order : COMPARE(a->pod, b->pod);
+}
+
+/* A waiting pod is updated only before its gates open, so its last shape is the one that claims room. */
+static const struct shape *last_shape(const struct run *run, const struct map *last_shapes, uint32_t pod)
+{
+    const struct shape *shape = map_pointer(last_shapes, pod);
+    return shape ? shape : run->pods.at[pod].shape;
+}
+
+static bool has_claims(const struct run *run, const struct run_pod *pod)
+{
+    for (uint32_t wait = pod->first_wait; wait != NONE; wait = run->waits.at[wait].next)
+        if (cause_claims_room(run->waits.at[wait].reason.cause))
+            return true;
+    return false;
+}
+
+static void add_claims(struct sharing *sharing, const struct claimant *claimant, const struct shape *shape)
+{
+    const struct run *run = sharing->run;
+    for (uint32_t wait = run->pods.at[claimant->pod].first_wait; wait != NONE;
+         wait = run->waits.at[wait].next) {
+        struct reason reason = run->waits.at[wait].reason;
+        if (cause_claims_room(reason.cause))
+            vec_push(sharing->claims,
+                     (struct claim){ .pod = claimant->pod,
+                                     .wait = wait,
+                                     .gang = claimant->gang,
+                                     .shape = shape,
+                                     .suspect =
+                                         resource_named(run, shape->spec->requests->needs, reason.detail) });
+    }
 }
 
 static void list_claims(struct sharing *sharing)
 {
     const struct run *run = sharing->run;
     struct map last_shapes = { 0 };
+    VEC(struct claimant) claimants = { 0 };
     bool ignores_priority = false;
     EACH (logged, run->changes) {
         if (logged->change.type == CHANGE_POD_UPDATED) {
@@ -103,23 +127,89 @@ static void list_claims(struct sharing *sharing)
             map_set(&sharing->holding, logged->change.id, 1);
         }
     }
-    EACH (stretch, run->stretches)
-        add_claim(sharing, &last_shapes, *stretch);
-    for (uint32_t pod = 0; pod < run->pods.len; pod++) {
-        for (uint32_t index = run->pods.at[pod].first_wait; index != NONE;
-             index = run->waits.at[index].next) {
-            const struct run_wait *wait = &run->waits.at[index];
-            if (cause_claims_room(wait->reason.cause))
-                add_claim(sharing, &last_shapes,
-                          (struct run_stretch){ pod, index, wait->since, wait->until });
-        }
-    }
     EACH (head, run->queue_heads)
         ignores_priority |= !head->queue;
-    EACH (claim, sharing->claims)
-        claim->priority = ignores_priority ? 0 : claim->priority;
-    vec_sort(sharing->claims, in_queue_order);
+    for (uint32_t id = 0; id < run->pods.len; id++) {
+        const struct run_pod *pod = &run->pods.at[id];
+        if (!has_claims(run, pod))
+            continue;
+        bool together = pod->member.gang != NONE && run->gangs[pod->member.gang].minimum > 1;
+        const struct gang *gang = together ? &run->trace->demand.gangs.at[pod->member.gang] : NULL;
+        int32_t priority = gang ? gang->priority : last_shape(run, &last_shapes, id)->priority;
+        vec_push(claimants,
+                 (struct claimant){ ignores_priority ? 0 : priority, gang ? gang->submitted : pod->created,
+                                    gang ? pod->member.gang : NONE, id });
+    }
+    vec_sort(claimants, in_queue_order);
+    EACH (claimant, claimants)
+        add_claims(sharing, claimant, last_shape(run, &last_shapes, claimant->pod));
+    vec_release(claimants);
     map_release(&last_shapes);
+}
+
+static uint32_t class_at(struct sharing *sharing, const struct claim *claim, usec time)
+{
+    return pooled_room_class(sharing->room, claim->shape, sharing->run->pods.at[claim->pod].only_node, time);
+}
+
+struct stretch {
+    usec from, to;
+    uint32_t claim;
+};
+
+typedef VEC(struct stretch) stretches;
+
+/* Every stretch of every claim, in queue order and then in order of time.  A backlog has millions, so they
+ * are counted into place and not sorted. */
+static stretches list_stretches(struct sharing *sharing)
+{
+    const struct run *run = sharing->run;
+    uint32_t *claim_of = NEW(uint32_t, run->waits.len);
+    size_t *places = NEW(size_t, sharing->claims.len + 1);
+    stretches all = { 0 };
+    for (uint32_t claim = 0; claim < sharing->claims.len; claim++)
+        claim_of[sharing->claims.at[claim].wait] = claim;
+    EACH (earlier, run->stretches)
+        places[claim_of[earlier->wait] + 1]++;
+    for (size_t claim = 0; claim < sharing->claims.len; claim++)
+        places[claim + 1] += places[claim] + 1;
+    vec_extend(all, places[sharing->claims.len]);
+    EACH (earlier, run->stretches)
+        all.at[places[claim_of[earlier->wait]]++] =
+            (struct stretch){ earlier->from, earlier->to, claim_of[earlier->wait] };
+    for (uint32_t claim = 0; claim < sharing->claims.len; claim++) {
+        const struct run_wait *wait = &run->waits.at[sharing->claims.at[claim].wait];
+        all.at[places[claim]] = (struct stretch){ wait->since, wait->until, claim };
+    }
+    free(claim_of);
+    free(places);
+    return all;
+}
+
+static int by_beginning(const void *left, const void *right)
+{
+    return COMPARE(((const struct stretch *)left)->from, ((const struct stretch *)right)->from);
+}
+
+/* Put in order the stretches of each pod that has several claims, and find the span and the classes of all.
+ */
+static void survey(struct sharing *sharing, const stretches *all)
+{
+    const struct claim *claims = sharing->claims.at;
+    for (size_t first = 0, end = 0; first < all->len; first = end) {
+        while (end < all->len && claims[all->at[end].claim].pod == claims[all->at[first].claim].pod)
+            end++;
+        if (all->at[first].claim != all->at[end - 1].claim)
+            qsort(all->at + first, end - first, sizeof *all->at, by_beginning);
+    }
+    EACH (claim, sharing->claims)
+        claim->class = claim->shape->pvcs.len ? NONE : class_at(sharing, claim, 0);
+    EACH (stretch, *all) {
+        if (claims[stretch->claim].class == NONE)
+            class_at(sharing, &claims[stretch->claim], stretch->from);
+        sharing->first = MIN(sharing->first, stretch->from);
+        sharing->last = MAX(sharing->last, stretch->to);
+    }
 }
 
 static void add_event(const struct sharing *sharing, room_events *events, usec time, enum event_type type,
@@ -152,7 +242,7 @@ static void sort_by_time(room_events *events, usec latest)
 }
 
 /* As in a scheduler's view, a pod takes its room when its node is chosen. */
-static room_events list_events(const struct sharing *sharing)
+static room_events list_events(const struct sharing *sharing, const stretches *all)
 {
     const struct run *run = sharing->run;
     room_events events = { 0 };
@@ -166,9 +256,9 @@ static room_events list_events(const struct sharing *sharing)
         add_event(sharing, &events, taken, POD_TAKES_ROOM, id);
         add_event(sharing, &events, MAX(taken, MIN(pod->freed, pod->ended)), POD_FREES_ROOM, id);
     }
-    for (size_t index = 0; index < sharing->claims.len; index++) {
-        add_event(sharing, &events, sharing->claims.at[index].stretch.from, CLAIM_BEGINS, index);
-        add_event(sharing, &events, sharing->claims.at[index].stretch.to, CLAIM_ENDS, index);
+    EACH (stretch, *all) {
+        add_event(sharing, &events, stretch->from, CLAIM_BEGINS, stretch->claim);
+        add_event(sharing, &events, stretch->to, CLAIM_ENDS, stretch->claim);
     }
     sort_by_time(&events, sharing->last - sharing->first);
     return events;
@@ -209,9 +299,14 @@ static void change_cluster(struct sharing *sharing, const struct change *change)
     }
 }
 
+static amounts needs_of(const struct claim *claim)
+{
+    return claim->shape->spec->requests->needs;
+}
+
 static void settle(struct sharing *sharing, struct claim *claim)
 {
-    struct run_stretch part = { claim->stretch.pod, claim->stretch.wait, claim->since, sharing->now };
+    struct run_stretch part = { claim->pod, claim->wait, claim->since, sharing->now };
     shortage_totals_add(sharing->totals, part, claim->lacking);
     claim->since = sharing->now;
 }
@@ -223,9 +318,10 @@ static void judge(struct sharing *sharing, struct claim *claim, uint32_t lacking
     if (changes && claim->state == CLAIM_JUDGED)
         settle(sharing, claim);
     if (changes || claim->state == CLAIM_NEW) {
-        shortage_totals_count(sharing->totals, claim->stretch.pod, claim->lacking, -1, sharing->now);
-        shortage_totals_count(sharing->totals, claim->stretch.pod, lacking, 1, sharing->now);
+        shortage_totals_count(sharing->totals, claim->pod, claim->lacking, -1, sharing->now);
+        shortage_totals_count(sharing->totals, claim->pod, lacking, 1, sharing->now);
         claim->lacking = lacking;
+        claim->lacked = (double)amount_of(needs_of(claim), lacking);
     }
     claim->state = CLAIM_JUDGED;
 }
@@ -234,20 +330,26 @@ static void judge(struct sharing *sharing, struct claim *claim, uint32_t lacking
 static void begin_claim(struct sharing *sharing, uint32_t index)
 {
     struct claim *claim = &sharing->claims.at[index];
+    if (claim->shape->pvcs.len)
+        claim->class = class_at(sharing, claim, sharing->now);
+    claim->state = CLAIM_NEW;
     claim->since = sharing->now;
-    claim->lacking = claim->suspect != NONE ? claim->suspect : claim->needs.at[0].resource;
-    if (sharing->now < sharing->kept_until[claim->stretch.wait])
+    claim->lacking = claim->suspect != NONE ? claim->suspect : needs_of(claim).at[0].resource;
+    if (sharing->now < claim->kept_until)
         claim->lacking = NONE;
-    shortage_totals_count(sharing->totals, claim->stretch.pod, claim->lacking, 1, sharing->now);
-    vec_push(sharing->fresh, index);
+    shortage_totals_count(sharing->totals, claim->pod, claim->lacking, 1, sharing->now);
+    if (!claim->is_listed)
+        vec_push(sharing->fresh, index);
+    claim->is_listed = true;
+    sharing->round_size++;
 }
 
 static void end_claim(struct sharing *sharing, struct claim *claim)
 {
     settle(sharing, claim);
-    shortage_totals_count(sharing->totals, claim->stretch.pod, claim->lacking, -1, sharing->now);
+    shortage_totals_count(sharing->totals, claim->pod, claim->lacking, -1, sharing->now);
     claim->state = CLAIM_CLOSED;
-    sharing->kept_until[claim->stretch.wait] = claim->lacking == NONE ? sharing->now + BRIEF_INTERRUPTION : 0;
+    claim->kept_until = claim->lacking == NONE ? sharing->now + BRIEF_INTERRUPTION : 0;
 }
 
 static void handle(struct sharing *sharing, const struct room_event *event)
@@ -262,7 +364,8 @@ static void handle(struct sharing *sharing, const struct room_event *event)
         move_pod(sharing, event->subject, event->type == POD_TAKES_ROOM ? 1 : -1);
 }
 
-static void update_open_claims(struct sharing *sharing)
+/* Bring `open` up to date, and let the claims that had room keep it. */
+static void renew_open_claims(struct sharing *sharing)
 {
     index_vec *open = &sharing->open;
     index_vec *fresh = &sharing->fresh;
@@ -273,10 +376,15 @@ static void update_open_claims(struct sharing *sharing)
     for (size_t place = open->len; fresh->len;)
         open->at[--place] =
             old && open->at[old - 1] > vec_last(*fresh) ? open->at[--old] : fresh->at[--fresh->len];
-    EACH (index, *open)
-        if (sharing->claims.at[*index].state != CLAIM_CLOSED)
+    EACH (index, *open) {
+        struct claim *claim = &sharing->claims.at[*index];
+        claim->is_listed = claim->state != CLAIM_CLOSED;
+        if (claim->is_listed)
             open->at[kept++] = *index;
-    open->len = kept;
+        claim->keeps_room = claim->is_listed && claim->lacking == NONE &&
+                            pooled_room_keep(sharing->room, claim->class, needs_of(claim));
+    }
+    sharing->round_size = open->len = kept;
 }
 
 static struct claim *open_claim(const struct sharing *sharing, size_t position)
@@ -287,7 +395,22 @@ static struct claim *open_claim(const struct sharing *sharing, size_t position)
 static uint32_t take_room(struct sharing *sharing, const struct claim *claim)
 {
     return claim->keeps_room ? NONE
-                             : pooled_room_take(sharing->room, claim->class, claim->needs, claim->suspect);
+                             : pooled_room_take(sharing->room, claim->class, needs_of(claim), claim->suspect);
+}
+
+static void note_exhausted(struct sharing *sharing, const struct claim *claim)
+{
+    if (claim->lacking != NONE)
+        sharing->exhausted =
+            (struct exhausted){ claim->class, claim->lacking,
+                                pooled_room_left(sharing->room, claim->class, claim->lacking) };
+}
+
+/* Whether the claim is sure to keep its answer.  That holds for nearly all of a long queue. */
+static inline bool is_still_short(const struct sharing *sharing, const struct claim *claim)
+{
+    return claim->state == CLAIM_JUDGED && claim->class == sharing->exhausted.class &&
+           claim->lacking == sharing->exhausted.resource && claim->lacked > sharing->exhausted.left;
 }
 
 /* The members that a gang still needs get room together or not at all.  Return the position after its last.
@@ -314,21 +437,20 @@ static size_t serve_gang(struct sharing *sharing, size_t first)
 
 static void run_round(struct sharing *sharing)
 {
-    update_open_claims(sharing);
     pooled_room_begin_round(sharing->room);
-    for (size_t position = 0; position < sharing->open.len; position++) {
-        struct claim *claim = open_claim(sharing, position);
-        claim->keeps_room =
-            claim->lacking == NONE && pooled_room_keep(sharing->room, claim->class, claim->needs);
-    }
+    renew_open_claims(sharing);
+    sharing->exhausted.class = NONE;
     for (size_t position = 0; position < sharing->open.len;) {
         struct claim *claim = open_claim(sharing, position);
         if (claim->gang != NONE) {
             position = serve_gang(sharing, position);
-        } else {
-            judge(sharing, claim, take_room(sharing, claim));
-            position++;
+            continue;
         }
+        if (!is_still_short(sharing, claim)) {
+            judge(sharing, claim, take_room(sharing, claim));
+            note_exhausted(sharing, claim);
+        }
+        position++;
     }
 }
 
@@ -342,7 +464,7 @@ static void sweep(struct sharing *sharing, const room_events *events)
         handle(sharing, &events->at[i]);
         credit += STEPS_PER_EVENT * (1 + (double)gap / usual_gap);
         size_t steps_per_claim = 1 + pooled_room_sets(sharing->room) / 8;
-        double steps = (double)((sharing->open.len + sharing->fresh.len) * steps_per_claim);
+        double steps = (double)(sharing->round_size * steps_per_claim);
         if (gap > 0 && steps > 0 && steps <= credit) {
             credit -= steps;
             run_round(sharing);
@@ -362,11 +484,13 @@ void share_free_room(struct run *run)
                                .totals = shortage_totals_open(run),
                                .first = NEVER,
                                .last = INT64_MIN,
-                               .kept_until = NEW(usec, run->waits.len),
                                .placed = NEW(int32_t, run->trace->demand.gangs.len) };
     list_claims(&sharing);
+    stretches all = list_stretches(&sharing);
     vec_release(run->stretches);
-    room_events events = list_events(&sharing);
+    survey(&sharing, &all);
+    room_events events = list_events(&sharing, &all);
+    vec_release(all);
     if (sharing.claims.len)
         sweep(&sharing, &events);
     shortage_totals_close(sharing.totals);
@@ -377,6 +501,5 @@ void share_free_room(struct run *run)
     vec_release(sharing.fresh);
     map_release(&sharing.updated);
     map_release(&sharing.holding);
-    free(sharing.kept_until);
     free(sharing.placed);
 }
