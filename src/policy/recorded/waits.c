@@ -9,6 +9,9 @@
 #include "policy/recorded/rebuilt_cluster.h"
 #include "policy/recorded/recorded.h"
 
+/* With fewer classes, it does not pay to look for the needs that never matter. */
+enum { MANY_CLASSES = 16 };
+
 /* Waiting pods that the filters cannot tell apart. */
 struct pod_class {
     uint64_t key;
@@ -31,12 +34,16 @@ struct tracked_pod {
 struct wait_tracker {
     struct run *run;
     const struct trace *trace;
+    const timeline *entries;
     struct rebuilt_cluster rebuilt;
     usec now, per_response, longest_backoff;
     bool waits_out_backoff; /* the release retries no pod before its back-off has ended */
     int64_t waiting_pods;
     struct tracked_pod *pods;
     bool has_anti_affinity; /* some pod in the trace has required anti-affinity */
+    /* The CPU and the memory that every node has spare throughout; 0 until `knows_least_spare`. */
+    int64_t least_spare[2];
+    bool knows_least_spare;
     struct map classes_by_key;
     VEC(struct pod_class *) classes;
     struct map responses; /* by scheduler name: bindings and failed attempts so far */
@@ -178,6 +185,61 @@ static void probe_all(struct wait_tracker *tracker, const struct change *change,
     }
 }
 
+static bool is_followed(const struct run *run, const struct timeline_entry *entry)
+{
+    return entry->received <= run->end && (!entry->event || entry->change.id < run->pods.len);
+}
+
+static int64_t spare_beside_nominees(const struct cluster *cluster, uint32_t resource, uint32_t node)
+{
+    int64_t spare = cluster_spare(cluster, resource, node);
+    EACH (pod, cluster->nominated_pods[node])
+        spare -= amount_of(cluster->pods.at[*pod].shape->spec->requests->needs, resource);
+    return spare;
+}
+
+static void find_least_spare(struct wait_tracker *tracker)
+{
+    struct cluster *cluster =
+        cluster_create(tracker->run->catalog, tracker->trace->demand.pvcs.at, TOPOLOGY_COUNTS_NONE);
+    int64_t *least = tracker->least_spare;
+    index_vec touched = { 0 };
+    uint64_t cursor = 0;
+    least[RESOURCE_CPU] = least[RESOURCE_MEMORY] = INT64_MAX;
+    EACH (entry, *tracker->entries) {
+        if (!is_followed(tracker->run, entry))
+            continue;
+        cluster_apply(cluster, &entry->change);
+        cluster_touched_since(cluster, &cursor, &touched);
+        EACH (node, touched)
+            for (uint32_t resource = 0; resource < ARRAY_LEN(tracker->least_spare) && cluster->nodes[*node];
+                 resource++) {
+                int64_t spare = spare_beside_nominees(cluster, resource, *node);
+                least[resource] = MIN(least[resource], spare);
+            }
+    }
+    tracker->knows_least_spare = true;
+    vec_release(touched);
+    cluster_destroy(cluster);
+}
+
+/* In a backlog nearly every Job has its own requests.  A need that no node ever lacks does not tell pods
+ * apart. */
+static uint64_t requests_key(struct wait_tracker *tracker, const struct profile *profile,
+                             const struct requests *requests)
+{
+    if (!tracker->knows_least_spare && tracker->classes.len >= MANY_CLASSES)
+        find_least_spare(tracker);
+    if (!tracker->knows_least_spare || !profile_is_builtin(profile))
+        return requests->id;
+    uint64_t key = 0;
+    EACH (need, requests->needs)
+        if (need->resource >= ARRAY_LEN(tracker->least_spare) ||
+            need->value > tracker->least_spare[need->resource])
+            key = hash_mix(hash_mix(key, need->resource), (uint64_t)need->value);
+    return key;
+}
+
 /* A nominated pod may use the room that is kept for it, so it is in a class of its own.  Labels differ from
  * Job to Job, so they separate classes only if some filter might read them. */
 static uint64_t class_key(struct wait_tracker *tracker, uint32_t id)
@@ -191,7 +253,8 @@ static uint64_t class_key(struct wait_tracker *tracker, uint32_t id)
     framework_probe(profile_ref.framework, id, profile_ref.profile_index, &feasible_node);
     if (tracker->has_anti_affinity || framework_used_other_nodes(profile_ref.framework))
         return pod->shape->id;
-    return hash_mix(hash_mix(profile_ref.profile->name, key_pair(spec->requests->id, spec->node_rules->id)),
+    return hash_mix(hash_mix(requests_key(tracker, profile_ref.profile, spec->requests),
+                             key_pair(profile_ref.profile->name, spec->node_rules->id)),
                     key_pair(spec->scheduler, (uint32_t)pod->priority));
 }
 
@@ -301,6 +364,7 @@ void account_recorded_waits(const struct policy *policy, struct run *run, const 
     struct wait_tracker tracker = {
         .run = run,
         .trace = run->trace,
+        .entries = entries,
         .per_response =
             MAX((usec)((double)SECOND / settings->value[SET_SCHEDULER_QPS]),
                 setting_duration(settings, SET_CYCLE) + setting_duration(settings, SET_API_LATENCY)),
@@ -317,7 +381,7 @@ void account_recorded_waits(const struct policy *policy, struct run *run, const 
     rebuilt_cluster_init(&tracker.rebuilt, policy, run->catalog, run->trace->demand.pvcs.at, DECIDE_FAST);
     rebuilt_cluster_report_to(&tracker.rebuilt, run);
     EACH (entry, *entries)
-        if (entry->received <= run->end && (!entry->event || entry->change.id < run->pods.len))
+        if (is_followed(run, entry))
             follow(&tracker, entry);
     tracker.now = run->end;
     for (uint32_t pod = 0; pod < run->pods.len; pod++) {

@@ -156,3 +156,11 @@ const struct configured_plugin *profile_plugin(const struct profile *profile,
             return &profile->plugins[*index];
     return NULL;
 }
+
+bool profile_is_builtin(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->plugin_count; i++)
+        if (builtin_plugin(profile->plugins[i].plugin->name) != profile->plugins[i].plugin)
+            return false;
+    return true;
+}

@@ -94,6 +94,10 @@ uint32_t kube_config_profile_for(const struct kube_config *config, const struct 
 const struct configured_plugin *profile_plugin(const struct profile *profile,
                                                const struct kube_plugin *plugin, enum point point);
 
+/* Whether the profile has no extender and no loaded plugin, so that cycles which are sure to fail may be left
+ * out. */
+bool profile_is_builtin(const struct profile *profile);
+
 /* For config.c: fill in a profile's plugins and their order from its `plugins` and `pluginConfig`. */
 void profile_merge(const struct config_reading *reading, struct profile *profile, struct value value);
 

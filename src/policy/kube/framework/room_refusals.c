@@ -266,14 +266,6 @@ static uint32_t room_filter_of(const struct framework *framework)
     return vec_last(framework->filters);
 }
 
-static bool has_only_builtin_plugins(const struct profile *profile)
-{
-    for (size_t i = 0; i < profile->plugin_count; i++)
-        if (builtin_plugin(profile->plugins[i].plugin->name) != profile->plugins[i].plugin)
-            return false;
-    return true;
-}
-
 /* A set is left empty for a profile with an extender or a loaded plugin, which must see every cycle. */
 static uint32_t node_set_of(struct room_refusals *refusals, uint32_t room_filter)
 {
@@ -284,8 +276,7 @@ static uint32_t node_set_of(struct room_refusals *refusals, uint32_t room_filter
         return index;
     const filter_status *statuses = framework->diagnosis->refusal.statuses;
     struct node_set set = { 0 };
-    vec_extend(set.has_node,
-               has_only_builtin_plugins(framework->profile) ? framework->cluster->node_slots : 0);
+    vec_extend(set.has_node, profile_is_builtin(framework->profile) ? framework->cluster->node_slots : 0);
     for (uint32_t node = 0; node < set.has_node.len; node++) {
         set.has_node.at[node] = statuses[node] && filter_status_plugin(statuses[node]) == room_filter;
         if (set.has_node.at[node])
