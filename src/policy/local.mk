@@ -11,6 +11,7 @@ libpodsim_a_SOURCES += \
 	%D%/backfill/fitting.c \
 	%D%/backfill/job_queue.c %D%/backfill/job_queue.h \
 	%D%/backfill/pass.c \
+	%D%/backfill/room_counts.c \
 	%D%/causes/causes.c \
 	%D%/cluster_autoscaler/autoscaler.c %D%/cluster_autoscaler/autoscaler.h \
 	%D%/cluster_autoscaler/blocking_pods.c \

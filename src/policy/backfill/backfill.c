@@ -58,6 +58,7 @@ static void destroy(struct controller *self)
         vec_release(queue->queued_gangs[*gang].pods);
     vec_release(queue->order);
     vec_release(queue->reservation.wanted);
+    vec_release(queue->reservation.remainders);
     vec_release(queue->expected_ends);
     map_release(&queue->expected_end_times);
     map_release(&queue->sent);
@@ -65,6 +66,15 @@ static void destroy(struct controller *self)
     framework_destroy(queue->framework);
     cluster_destroy(queue->view);
     free(queue);
+}
+
+static bool checks_room_plainly(const struct kube_config *config)
+{
+    for (size_t i = 0; i < config->profile_count; i++)
+        if (!profile_is_builtin(&config->profiles[i]) ||
+            !profile_plugin(&config->profiles[i], &resources_fit_plugin, AT_FILTER))
+            return false;
+    return true;
 }
 
 static void join(const void *state, const struct policy *policy, struct engine *engine,
@@ -95,6 +105,8 @@ static void join(const void *state, const struct policy *policy, struct engine *
         .routing = &policy->routing,
         .name = stated->name,
         .backfills = stated->backfills,
+        .counts_room = !options->reference && checks_room_plainly(config),
+        .run_time_factor = own_value(&run->settings, &run_time_factor_setting),
         .view = view,
         .framework = framework_create(config, view, options->reference ? DECIDE_REFERENCE : DECIDE_FAST),
         .bucket = bucket_make(own.value[SET_SCHEDULER_QPS], own.value[SET_SCHEDULER_BURST]),

@@ -14,10 +14,11 @@ bool batch_is_within(const struct job_queue *queue, uint32_t gang, const double 
 {
     const struct cluster *view = queue->view;
     const uint32_t *pods = queue->queued_gangs[gang].pods.at;
-    const struct requests *first = view->pods.at[pods[0]].shape->spec->requests;
+    amounts common = queue->queued_gangs[gang].needs;
+    amounts first = common.len ? common : view->pods.at[pods[0]].shape->spec->requests->needs;
     size_t count = job_queue_batch(queue, gang);
-    bool alike = queue->run->trace->demand.gangs.at[gang].parts.len == 1;
-    EACH (need, first->needs) {
+    bool alike = common.len || queue->run->trace->demand.gangs.at[gang].parts.len == 1;
+    EACH (need, first) {
         double wanted = (double)need->value * (alike ? (double)count : 1);
         for (size_t i = 1; i < count && !alike; i++)
             wanted += (double)amount_of(view->pods.at[pods[i]].shape->spec->requests->needs, need->resource);
@@ -54,11 +55,10 @@ bool batch_place(struct job_queue *queue, uint32_t gang, const bool *avoided, pl
     for (size_t count = job_queue_batch(queue, gang); chosen->len < count;) {
         uint32_t pod = queued_gang->pods.at[chosen->len];
         const struct shape *shape = queue->view->pods.at[pod].shape;
-        uint32_t profile = kube_config_profile_for(queue->config, shape);
         struct decision decision;
         decide(queue->framework,
                &(struct question){ .pod = pod,
-                                   .profile = profile == NONE ? 0 : profile,
+                                   .profile = job_queue_profile(queue, shape),
                                    .sample_percent = 100,
                                    .seed = queue->run->seed },
                false, &decision);
@@ -80,10 +80,11 @@ bool batch_place(struct job_queue *queue, uint32_t gang, const bool *avoided, pl
     return true;
 }
 
-static void keep_reservation(struct job_queue *queue, usec shadow, const placements *chosen)
+static void keep_reservation(struct job_queue *queue, uint32_t head, usec shadow, const placements *chosen)
 {
     const struct cluster *view = queue->view;
     queue->reservation.shadow = shadow;
+    reservation_count_room(queue, head);
     queue->reservation.wanted.len = 0;
     vec_extend(queue->reservation.wanted, view->node_slots);
     EACH (each, *chosen)
@@ -102,9 +103,10 @@ bool batch_reserve(struct job_queue *queue, uint32_t gang, usec earliest, usec l
         usec shadow = MAX(earliest, expected_ends[ended].ends);
         for (; ended < queue->expected_ends.len && expected_ends[ended].ends <= shadow; ended++)
             put(queue, expected_ends[ended].pod, NONE);
-        fits = batch_is_within(queue, gang, NULL) && batch_place(queue, gang, NULL, &chosen, NULL, NULL);
+        fits = batch_is_within(queue, gang, NULL) && !batch_exceeds_room(queue, gang, NULL) &&
+               batch_place(queue, gang, NULL, &chosen, NULL, NULL);
         if (fits)
-            keep_reservation(queue, shadow, &chosen);
+            keep_reservation(queue, gang, shadow, &chosen);
     }
     batch_withdraw(queue, &chosen);
     while (ended-- > 0)

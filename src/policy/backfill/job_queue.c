@@ -35,19 +35,22 @@ static bool is_service(const struct gang *gang)
     return !gang->batch && gang->workload != NONE;
 }
 
+static usec stated_estimate(const struct job_queue *queue, uint32_t id)
+{
+    const struct gang *gang = gang_at(queue, id);
+    return gang->estimate != NEVER || is_service(gang)
+               ? gang->estimate
+               : own_duration(&queue->run->settings, &default_estimate_setting);
+}
+
 /* A pod's expected run time.  This is the only place that reads a true run time, and it does so only if
  * backfill.runTimeFactor is set. */
 static usec estimate_of(const struct job_queue *queue, uint32_t pod)
 {
-    const struct gang *gang = gang_at(queue, gang_of(queue, pod));
-    double factor = own_value(&queue->run->settings, &run_time_factor_setting);
-    if (factor > 0) {
-        usec work = engine_pod_work(queue->engine, pod);
-        return work == NEVER ? NEVER : (usec)MIN(factor * (double)work, (double)LONGEST);
-    }
-    return gang->estimate != NEVER || is_service(gang)
-               ? gang->estimate
-               : own_duration(&queue->run->settings, &default_estimate_setting);
+    if (queue->run_time_factor <= 0)
+        return stated_estimate(queue, gang_of(queue, pod));
+    usec work = engine_pod_work(queue->engine, pod);
+    return work == NEVER ? NEVER : (usec)MIN(queue->run_time_factor * (double)work, (double)LONGEST);
 }
 
 static usec end_after(const struct job_queue *queue, usec sent, usec estimate)
@@ -67,15 +70,18 @@ static usec send(const struct job_queue *queue, struct bucket *bucket, usec *bus
     return sent;
 }
 
-usec job_queue_expected_end(const struct job_queue *queue, uint32_t gang)
+bool job_queue_outlasts(const struct job_queue *queue, uint32_t gang, usec time)
 {
+    const struct queued_gang *queued_gang = &queue->queued_gangs[gang];
+    size_t count = job_queue_batch(queue, gang);
+    usec longest = queue->run_time_factor > 0 ? 0 : queued_gang->estimate;
+    for (size_t i = 0; i < count && queue->run_time_factor > 0; i++)
+        longest = MAX(longest, estimate_of(queue, queued_gang->pods.at[i]));
+    if (longest > time - engine_now(queue->engine))
+        return true;
     struct bucket bucket = queue->bucket;
     usec busy_until = queue->busy_until;
-    size_t count = job_queue_batch(queue, gang);
-    usec longest = 0;
-    for (size_t i = 0; i < count; i++)
-        longest = MAX(longest, estimate_of(queue, queue->queued_gangs[gang].pods.at[i]));
-    return end_after(queue, send(queue, &bucket, &busy_until, count), longest);
+    return end_after(queue, send(queue, &bucket, &busy_until, count), longest) > time;
 }
 
 static size_t expected_end_position(const struct job_queue *queue, usec ends, uint32_t pod)
@@ -152,8 +158,7 @@ void job_queue_wait_in_line(struct job_queue *queue, uint32_t gang)
 {
     uint32_t pod = queue->queued_gangs[gang].pods.at[0];
     const struct shape *shape = queue->view->pods.at[pod].shape;
-    uint32_t profile = kube_config_profile_for(queue->config, shape);
-    struct reason lasting = framework_lasting_cause(queue->framework, pod, profile == NONE ? 0 : profile);
+    struct reason lasting = framework_lasting_cause(queue->framework, pod, job_queue_profile(queue, shape));
     if (lasting.cause == CAUSES) {
         job_queue_set_wait_reason(queue, gang, behind_head(), "an earlier job has not started");
         return;
@@ -186,13 +191,26 @@ static void count_guess(struct job_queue *queue, uint32_t id)
 {
     const struct gang *gang = gang_at(queue, id);
     if (queue->queued_gangs[id].guessed || !queue->backfills || gang->estimate != NEVER || is_service(gang) ||
-        own_value(&queue->run->settings, &run_time_factor_setting) > 0)
+        queue->run_time_factor > 0)
         return;
     queue->queued_gangs[id].guessed = true;
     notes_add(&queue->run->notes, NOTE_GUESS, 1,
               catalog_full_name(queue->view->catalog, gang->namespace, gang->name).text,
               "jobs state no time limit, so backfill expects them to run for backfill.defaultEstimate; "
               "annotate them with podsim/estimate, or set backfill.runTimeFactor");
+}
+
+static void add_pod(struct job_queue *queue, uint32_t gang, uint32_t id)
+{
+    struct queued_gang *queued_gang = &queue->queued_gangs[gang];
+    const struct pod *pod = &queue->view->pods.at[id];
+    amounts needs = pod->shape->spec->requests->needs;
+    bool is_first = queued_gang->pods.len == 0;
+    queued_gang->needs = is_first || queued_gang->needs.at == needs.at ? needs : (amounts){ 0 };
+    queued_gang->shape =
+        (is_first || queued_gang->shape == pod->shape) && pod->only_node == NONE ? pod->shape : NULL;
+    queued_gang->estimate = stated_estimate(queue, gang);
+    vec_push(queued_gang->pods, id);
 }
 
 static void join(struct job_queue *queue, uint32_t pod)
@@ -204,7 +222,7 @@ static void join(struct job_queue *queue, uint32_t pod)
         return;
     job_queue_expect(queue, gang);
     count_guess(queue, gang);
-    vec_push(queued_gang->pods, pod);
+    add_pod(queue, gang, pod);
     if (queued_gang->pods.len == 1)
         job_queue_wait_in_line(queue, gang);
 }

@@ -22,6 +22,10 @@
 /* The queue's state for one gang. */
 struct queued_gang {
     index_vec pods; /* waiting, oldest first */
+    /* What all its waiting pods share: empty and NULL if they may differ. */
+    amounts needs;
+    const struct shape *shape;
+    usec estimate;  /* as the gang states it, or the default */
     int32_t placed; /* members that have a node or have finished */
     usec rank;      /* the time by which the queue is ordered */
     usec expected;  /* until when the queue waits for more of its pods to be created */
@@ -44,10 +48,22 @@ struct placement {
 
 typedef VEC(struct placement) placements;
 
+/* The nodes have room for no more than `pods` pods that each have this need. */
+struct room_limit {
+    struct amount need;
+    size_t pods;
+};
+
+typedef VEC(struct room_limit) room_limits;
+
 struct reservation {
     usec shadow;
     VEC(bool) wanted; /* by node: whether the head would use the node */
     double *extra;    /* by resource: what the head would leave free at the shadow time */
+    /* The head's need for which it leaves the least room; the value is 0 if there is none.  By node,
+     * `remainders` has what is left of that resource and too little for one more of the head's pods. */
+    struct room_limit tightest;
+    VEC(int64_t) remainders;
 };
 
 struct job_queue {
@@ -58,6 +74,8 @@ struct job_queue {
     const struct routing *routing;
     sym name; /* its schedulerName; empty if it schedules every pod */
     bool backfills;
+    bool counts_room; /* room_counts.c may be used */
+    double run_time_factor;
     struct cluster *view;
     struct framework *framework;
     struct bucket bucket;
@@ -78,6 +96,12 @@ static inline bool job_queue_takes(const struct job_queue *queue, const struct s
     return !queue->name || routing_destination(queue->routing, shape) == queue->name;
 }
 
+static inline uint32_t job_queue_profile(const struct job_queue *queue, const struct shape *shape)
+{
+    uint32_t profile = kube_config_profile_for(queue->config, shape);
+    return profile == NONE ? 0 : profile;
+}
+
 /* job_queue.c: which gangs wait, and why. */
 void job_queue_observe(struct job_queue *queue, const struct change *change);
 void job_queue_expect(struct job_queue *queue, uint32_t gang);
@@ -90,8 +114,8 @@ void job_queue_finish(struct job_queue *queue);
 /* The size of the gang's next batch: how many of its waiting pods must start together. */
 size_t job_queue_batch(const struct job_queue *queue, uint32_t gang);
 
-/* When the gang's next batch would be expected to end if it were sent now; NEVER for a service. */
-usec job_queue_expected_end(const struct job_queue *queue, uint32_t gang);
+/* Whether the gang's next batch would be expected to end after `time` if it were sent now. */
+bool job_queue_outlasts(const struct job_queue *queue, uint32_t gang, usec time);
 
 /* fitting.c: trial placements. */
 
@@ -109,6 +133,23 @@ void batch_withdraw(struct job_queue *queue, placements *chosen);
 /* Find the first expected end, from `earliest` to `latest`, after which the gang's next batch fits, and store
  * it in the queue's `reservation`.  Returns false if there is none. */
 bool batch_reserve(struct job_queue *queue, uint32_t gang, usec earliest, usec latest);
+
+/* room_counts.c: each answer is false if in doubt. */
+
+/* Whether the nodes are sure to have room for too few of the pods of the gang's next batch.  `known`
+ * remembers the limits that were found, which hold until room is freed.  It may be NULL. */
+bool batch_exceeds_room(const struct job_queue *queue, uint32_t gang, room_limits *known);
+
+/* Whether batch_place is sure to succeed. */
+bool batch_surely_fits(struct job_queue *queue, uint32_t gang);
+
+/* Whether the head is sure not to fit at the shadow time beside the gang's next batch, wherever that is
+ * placed. */
+bool batch_surely_delays_head(const struct job_queue *queue, uint32_t gang);
+
+/* Set the reservation's `tightest` and `remainders`.  The view must be as at the shadow time, with the head.
+ */
+void reservation_count_room(struct job_queue *queue, uint32_t head);
 
 /* pass.c: go through the queue once, and start the gangs that may start.  Returns when to look again even if
  * nothing changes, or NEVER. */

@@ -6,6 +6,7 @@ struct pass {
     usec now;
     uint32_t head; /* the gang that has the reservation, or NONE */
     placements chosen;
+    room_limits limits;
     struct text message;
 };
 
@@ -65,30 +66,41 @@ static void explain_reserved(struct pass *pass, uint32_t gang)
     job_queue_set_wait_reason(queue, gang, because(CAUSE_RESERVED), text_string(&pass->message));
 }
 
-/* Try to start the gang's next batch ahead of the head.  Returns true if the batch has started. */
-static bool backfill(struct pass *pass, uint32_t gang)
+enum outlook { OUTLOOK_NO_ROOM, OUTLOOK_DELAYS_HEAD, OUTLOOK_PLACED };
+
+/* With OUTLOOK_PLACED, the gang's next batch is left in the view, on the nodes in `chosen`. */
+static enum outlook try_ahead_of_head(struct pass *pass, uint32_t gang)
 {
     struct job_queue *queue = pass->queue;
     usec shadow = queue->reservation.shadow;
-    bool has_room = batch_is_within(queue, gang, NULL);
-    bool outlasts = has_room && job_queue_expected_end(queue, gang) > shadow;
-    if (outlasts && !batch_is_within(queue, gang, queue->reservation.extra)) {
+    if (!batch_is_within(queue, gang, NULL))
+        return OUTLOOK_NO_ROOM;
+    bool outlasts = job_queue_outlasts(queue, gang, shadow);
+    if (outlasts && !batch_is_within(queue, gang, queue->reservation.extra))
+        return OUTLOOK_DELAYS_HEAD;
+    if (batch_exceeds_room(queue, gang, &pass->limits))
+        return OUTLOOK_NO_ROOM;
+    if (outlasts && batch_surely_delays_head(queue, gang) && batch_surely_fits(queue, gang))
+        return OUTLOOK_DELAYS_HEAD;
+    if (!batch_place(queue, gang, outlasts ? queue->reservation.wanted.at : NULL, &pass->chosen, NULL, NULL))
+        return OUTLOOK_NO_ROOM;
+    if (!outlasts || batch_reserve(queue, pass->head, shadow, shadow))
+        return OUTLOOK_PLACED;
+    batch_withdraw(queue, &pass->chosen);
+    return OUTLOOK_DELAYS_HEAD;
+}
+
+/* Try to start the gang's next batch ahead of the head.  Returns true if the batch has started. */
+static bool backfill(struct pass *pass, uint32_t gang)
+{
+    enum outlook outlook = try_ahead_of_head(pass, gang);
+    if (outlook == OUTLOOK_PLACED)
+        job_queue_start(pass->queue, gang, &pass->chosen);
+    else if (outlook == OUTLOOK_DELAYS_HEAD)
         explain_reserved(pass, gang);
-        return false;
-    }
-    if (!has_room || !batch_place(queue, gang, outlasts ? queue->reservation.wanted.at : NULL, &pass->chosen,
-                                  NULL, NULL)) {
-        if (queue->queued_gangs[gang].reason.cause == CAUSE_RESERVED)
-            job_queue_wait_in_line(queue, gang);
-        return false;
-    }
-    if (outlasts && !batch_reserve(queue, pass->head, shadow, shadow)) {
-        batch_withdraw(queue, &pass->chosen);
-        explain_reserved(pass, gang);
-        return false;
-    }
-    job_queue_start(queue, gang, &pass->chosen);
-    return true;
+    else if (pass->queue->queued_gangs[gang].reason.cause == CAUSE_RESERVED)
+        job_queue_wait_in_line(pass->queue, gang);
+    return outlook == OUTLOOK_PLACED;
 }
 
 static void explain_incomplete(struct pass *pass, uint32_t gang)
@@ -141,6 +153,7 @@ usec job_queue_pass(struct job_queue *queue)
         memmove(queue->order.at + kept, queue->order.at + next, (queue->order.len - next) * sizeof(uint32_t));
     queue->order.len -= next - kept;
     vec_release(pass.chosen);
+    vec_release(pass.limits);
     text_release(&pass.message);
     return again;
 }
