@@ -23,9 +23,11 @@ struct claim {
     bool keeps_room; /* in the current round */
     uint32_t pod, wait;
     uint32_t suspect; /* the resource that the scheduler named, or NONE */
+    amounts needs;
     const struct shape *shape;
-    usec since;      /* when `lacking` began to apply */
-    usec kept_until; /* a stretch that begins before this gets the room that the last one had */
+    bool has_volumes; /* so its class may change */
+    usec since;       /* when `lacking` began to apply */
+    usec kept_until;  /* a stretch that begins before this gets the room that the last one had */
 };
 
 /* In the current round, pods of the class can get at most this much of the resource. */
@@ -109,7 +111,9 @@ static void add_claims(struct sharing *sharing, const struct claimant *claimant,
                      (struct claim){ .pod = claimant->pod,
                                      .wait = wait,
                                      .gang = claimant->gang,
+                                     .needs = shape->spec->requests->needs,
                                      .shape = shape,
+                                     .has_volumes = shape->pvcs.len > 0,
                                      .suspect =
                                          resource_named(run, shape->spec->requests->needs, reason.detail) });
     }
@@ -203,7 +207,7 @@ static void survey(struct sharing *sharing, const stretches *all)
             qsort(all->at + first, end - first, sizeof *all->at, by_beginning);
     }
     EACH (claim, sharing->claims)
-        claim->class = claim->shape->pvcs.len ? NONE : class_at(sharing, claim, 0);
+        claim->class = claim->has_volumes ? NONE : class_at(sharing, claim, 0);
     EACH (stretch, *all) {
         if (claims[stretch->claim].class == NONE)
             class_at(sharing, &claims[stretch->claim], stretch->from);
@@ -299,11 +303,6 @@ static void change_cluster(struct sharing *sharing, const struct change *change)
     }
 }
 
-static amounts needs_of(const struct claim *claim)
-{
-    return claim->shape->spec->requests->needs;
-}
-
 static void settle(struct sharing *sharing, struct claim *claim)
 {
     struct run_stretch part = { claim->pod, claim->wait, claim->since, sharing->now };
@@ -321,7 +320,7 @@ static void judge(struct sharing *sharing, struct claim *claim, uint32_t lacking
         shortage_totals_count(sharing->totals, claim->pod, claim->lacking, -1, sharing->now);
         shortage_totals_count(sharing->totals, claim->pod, lacking, 1, sharing->now);
         claim->lacking = lacking;
-        claim->lacked = (double)amount_of(needs_of(claim), lacking);
+        claim->lacked = (double)amount_of(claim->needs, lacking);
     }
     claim->state = CLAIM_JUDGED;
 }
@@ -330,11 +329,11 @@ static void judge(struct sharing *sharing, struct claim *claim, uint32_t lacking
 static void begin_claim(struct sharing *sharing, uint32_t index)
 {
     struct claim *claim = &sharing->claims.at[index];
-    if (claim->shape->pvcs.len)
+    if (claim->has_volumes)
         claim->class = class_at(sharing, claim, sharing->now);
     claim->state = CLAIM_NEW;
     claim->since = sharing->now;
-    claim->lacking = claim->suspect != NONE ? claim->suspect : needs_of(claim).at[0].resource;
+    claim->lacking = claim->suspect != NONE ? claim->suspect : claim->needs.at[0].resource;
     if (sharing->now < claim->kept_until)
         claim->lacking = NONE;
     shortage_totals_count(sharing->totals, claim->pod, claim->lacking, 1, sharing->now);
@@ -382,7 +381,7 @@ static void renew_open_claims(struct sharing *sharing)
         if (claim->is_listed)
             open->at[kept++] = *index;
         claim->keeps_room = claim->is_listed && claim->lacking == NONE &&
-                            pooled_room_keep(sharing->room, claim->class, needs_of(claim));
+                            pooled_room_keep(sharing->room, claim->class, claim->needs);
     }
     sharing->round_size = open->len = kept;
 }
@@ -395,7 +394,7 @@ static struct claim *open_claim(const struct sharing *sharing, size_t position)
 static uint32_t take_room(struct sharing *sharing, const struct claim *claim)
 {
     return claim->keeps_room ? NONE
-                             : pooled_room_take(sharing->room, claim->class, needs_of(claim), claim->suspect);
+                             : pooled_room_take(sharing->room, claim->class, claim->needs, claim->suspect);
 }
 
 static void note_exhausted(struct sharing *sharing, const struct claim *claim)
@@ -411,6 +410,18 @@ static inline bool is_still_short(const struct sharing *sharing, const struct cl
 {
     return claim->state == CLAIM_JUDGED && claim->class == sharing->exhausted.class &&
            claim->lacking == sharing->exhausted.resource && claim->lacked > sharing->exhausted.left;
+}
+
+/* The position of the first pod or gang, from `first` on, that may get another answer. */
+static size_t skip_still_short(const struct sharing *sharing, size_t first)
+{
+    size_t end = first;
+    while (end < sharing->open.len && is_still_short(sharing, open_claim(sharing, end)))
+        end++;
+    uint32_t gang = end < sharing->open.len ? open_claim(sharing, end)->gang : NONE;
+    while (gang != NONE && end > first && open_claim(sharing, end - 1)->gang == gang)
+        end--;
+    return end;
 }
 
 /* The members that a gang still needs get room together or not at all.  Return the position after its last.
@@ -442,15 +453,18 @@ static void run_round(struct sharing *sharing)
     sharing->exhausted.class = NONE;
     for (size_t position = 0; position < sharing->open.len;) {
         struct claim *claim = open_claim(sharing, position);
-        if (claim->gang != NONE) {
-            position = serve_gang(sharing, position);
+        size_t end = skip_still_short(sharing, position);
+        if (end > position) {
+            position = end;
             continue;
         }
-        if (!is_still_short(sharing, claim)) {
+        if (claim->gang != NONE) {
+            position = serve_gang(sharing, position);
+        } else {
             judge(sharing, claim, take_room(sharing, claim));
-            note_exhausted(sharing, claim);
+            position++;
         }
-        position++;
+        note_exhausted(sharing, claim);
     }
 }
 
