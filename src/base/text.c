@@ -19,9 +19,13 @@ void text_vformat(struct text *text, const char *format, va_list args)
 {
     va_list again;
     va_copy(again, args);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, args);
+    char start[256]; /* most texts fit, and are formatted only once */
+    size_t size = (size_t)vsnprintf(start, sizeof start, format, args);
     vec_reserve(*text, text->len + size + 1);
-    vsnprintf(text->at + text->len, size + 1, format, again);
+    if (size < sizeof start)
+        memcpy(text->at + text->len, start, size + 1);
+    else
+        vsnprintf(text->at + text->len, size + 1, format, again);
     va_end(again);
     text->len += size;
 }

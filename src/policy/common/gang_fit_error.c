@@ -22,8 +22,9 @@ static struct room room_for(const struct cluster *view, const struct shape *shap
     if (known->resource == resource)
         return *known;
     for (uint32_t node = 0; node < view->node_slots; node++) {
-        double spare =
-            is_eligible(view, shape, node) ? (double)MAX(0, cluster_spare(view, resource, node)) : 0;
+        double spare = (double)cluster_spare(view, resource, node);
+        if (spare <= 0 || !is_eligible(view, shape, node))
+            continue;
         room.spare += spare;
         room.largest = MAX(room.largest, spare);
     }
