@@ -20,6 +20,7 @@ tests_libsupport_a_SOURCES = \
 c_tests = \
 	%D%/fidelity/test_patches \
 	%D%/property/test_admission \
+	%D%/property/test_backlog \
 	%D%/property/test_causes \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_scale_down \
