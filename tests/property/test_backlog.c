@@ -27,7 +27,7 @@ static void write_node(struct dice *dice, int node, bool is_tight)
 {
     text_format(dice->out, "---\n{kind: Node, metadata: {name: n%d, labels: {pool: p%d}, annotations: {",
                 node, node % 2);
-    text_format(dice->out, "podsim/at: %ds", node == NODES - 1 ? roll(dice, 200) : 0);
+    text_format(dice->out, "podsim/at: %ds", node == NODES - 1 ? roll(dice, 160) : 0);
     sometimes(dice, 15, ", podsim/until: 170s");
     text_format(dice->out, "}}, spec: {");
     sometimes(dice, 8, "taints: [{key: t, effect: NoSchedule}]");

@@ -26,6 +26,7 @@ struct pod_class {
 struct tracked_pod {
     struct pod_class *class; /* NULL unless the pod is waiting and has no scheduling gate */
     uint32_t slot;
+    sym scheduler;
     usec since;        /* the start of the current period */
     int64_t responses; /* its scheduler's count of responses at `since` */
     bool refused, unmodelled;
@@ -53,7 +54,7 @@ struct wait_tracker {
 
 static int64_t responses_of(const struct wait_tracker *tracker, uint32_t pod)
 {
-    return map_get(&tracker->responses, tracker->run->pods.at[pod].shape->spec->scheduler);
+    return map_get(&tracker->responses, tracker->pods[pod].scheduler);
 }
 
 static bool is_unmodelled(const struct wait_tracker *tracker, uint32_t id)
@@ -288,6 +289,7 @@ static void leave_class(struct wait_tracker *tracker, uint32_t pod)
 static void join_class(struct wait_tracker *tracker, const struct change *change)
 {
     uint32_t pod = change->id;
+    tracker->pods[pod].scheduler = tracker->run->pods.at[pod].shape->spec->scheduler;
     account(tracker, pod);
     if (tracker->rebuilt.cluster->pods.at[pod].shape->spec->gated ||
         tracker->run->pods.at[pod].already_on_node)
