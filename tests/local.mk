@@ -50,6 +50,7 @@ c_tests = \
 	%D%/unit/engine/test_quotas \
 	%D%/unit/engine/test_workloads \
 	%D%/unit/format/test_cel \
+	%D%/unit/format/test_cel_types \
 	%D%/unit/format/test_cron \
 	%D%/unit/format/test_csv \
 	%D%/unit/input/test_demand \
@@ -112,6 +113,9 @@ command_tests = \
 	%D%/cli/bundles.test \
 	%D%/cli/causes.test \
 	%D%/cli/cluster_autoscaler.test \
+	%D%/cli/advise.test \
+	%D%/cli/advise_money.test \
+	%D%/cli/advise_scheduler.test \
 	%D%/cli/answers.test \
 	%D%/cli/commands.test \
 	%D%/cli/compare.test \

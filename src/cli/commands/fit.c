@@ -1,4 +1,5 @@
 /* fit.c - podsim fit */
+#include "analysis/advise/patches.h"
 #include "cli/loaded_inputs.h"
 #include "cli/piped_files.h"
 #include "cli/progress_bar.h"
@@ -39,6 +40,45 @@ static int answer(struct invocation *call, const struct fit_request *request, co
 static bool is_namespace_name(const char *name)
 {
     return *name && name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-")] == '\0';
+}
+
+/* The patch that restarts the workload NAMESPACE/NAME, as JSON that the caller frees; or NULL. */
+static char *restart_of(const struct trace *trace, const char *target)
+{
+    const struct catalog *catalog = &trace->catalog;
+    EACH (version, trace->history.versions) {
+        const struct object *object = version->object;
+        bool has_rollouts = object->kind == KIND_DEPLOYMENT || object->kind == KIND_STATEFUL_SET ||
+                            object->kind == KIND_DAEMON_SET;
+        if (has_rollouts && same(catalog_full_name(catalog, object->namespace, object->name).text, target))
+            return canonical_json(patch_to_restart(object->kind, catalog_text(catalog, object->namespace),
+                                                   catalog_text(catalog, object->name)));
+    }
+    return NULL;
+}
+
+static struct trace *read_with_restart(struct invocation *call)
+{
+    const char *target = flag_text(call, "restart", "");
+    if (flag_values(call, "restart")->len > 1 || flag_given(call, "filename")) {
+        error_format(&call->err, "--restart is the whole change; give it once, and without -f");
+        return NULL;
+    }
+    struct load_options options = { .until = NEVER,
+                                    .ignored = inputs_ignored(call),
+                                    .progress = call->progress };
+    struct trace *cluster = trace_load_with(call->operands.at, call->operands.len, &options, &call->err);
+    char *change = cluster ? restart_of(cluster, target) : NULL;
+    if (cluster && !change)
+        error_format(
+            &call->err,
+            "--restart %s: the input has no such Deployment, StatefulSet or DaemonSet; write NAMESPACE/NAME",
+            target);
+    struct trace *input =
+        change ? trace_with_change(cluster, NULL, change, options.ignored, &call->err) : NULL;
+    free(change);
+    trace_destroy(cluster);
+    return input;
 }
 
 static struct trace *read_input(struct invocation *call, struct places *places)
@@ -92,7 +132,7 @@ static int run_fit(struct invocation *call)
     if (flag_given(call, "json") && !same(format, "json"))
         return error_set(&call->err, "--json and --format %s are both given; leave one out", format);
     request.setup.seed = (uint64_t)seed;
-    request.input = read_input(call, &places);
+    request.input = flag_given(call, "restart") ? read_with_restart(call) : read_input(call, &places);
     int status = request.input ? answer(call, &request, format) : -1;
     trace_destroy(request.input);
     places_release(&places);
@@ -109,6 +149,7 @@ const struct command fit_command = {
         (const struct flag[]){
             { "filename", 'f', "FILE", "the manifests (default: the last operand)" },
             { "namespace", 'n', "NAME", "the namespace of the manifests that state none" },
+            { "restart", 0, "NS/NAME", "instead of manifests: restart this workload" },
             POLICY_FLAGS,
             IGNORE_FLAG,
             PRICES_FLAG,

@@ -50,8 +50,7 @@ static struct host host_of(const struct karpenter *karpenter, uint32_t node)
     struct host host = { .is_booting = known->stage != STAGE_READY, .pool = pool_of_node(karpenter, node) };
     host.node = host.is_booting ? known->when_ready : karpenter->cluster->nodes[node];
     host.capacity = known->type ? known->type->capacity : host.node->node->allocatable;
-    usec settled = host.pool ? settles_at(karpenter, node) : 0;
-    host.is_settling = !host.is_booting && settled != NEVER && settled > karpenter_now(karpenter);
+    host.is_settling = !host.is_booting && node_is_settling(karpenter, node);
     return host;
 }
 
@@ -68,7 +67,7 @@ static void add_hosts(const struct karpenter *karpenter, struct plan *plan, cons
     }
 }
 
-struct plan plan_without(struct karpenter *karpenter, const struct command *command)
+struct plan unsolved_plan(struct karpenter *karpenter, const struct command *command)
 {
     static const index_vec none = { 0 };
     const index_vec *candidates = command ? &command->nodes : &none;
@@ -85,10 +84,16 @@ struct plan plan_without(struct karpenter *karpenter, const struct command *comm
             add_pods_of(karpenter, &plan, *node, NEED_LEAVING_NODE);
     EACH (node, *candidates)
         add_pods_of(karpenter, &plan, *node, NEED_CANDIDATE_NODE);
-    if (plan.pods.len) {
+    if (plan.pods.len)
         add_hosts(karpenter, &plan, candidates);
+    return plan;
+}
+
+struct plan plan_without(struct karpenter *karpenter, const struct command *command)
+{
+    struct plan plan = unsolved_plan(karpenter, command);
+    if (plan.pods.len)
         plan_solve(&plan);
-    }
     return plan;
 }
 
