@@ -7,6 +7,10 @@
 
 enum { NODES = 6, JOBS = 36, LOGGED_PODS = 50 };
 
+#define SHUNS_K0                                                                                             \
+    ", affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: pool, "   \
+    "labelSelector: {matchLabels: {kind: k0}}}]}}"
+
 struct dice {
     uint64_t seed, throws;
     struct text *out;
@@ -56,9 +60,7 @@ static void write_job(struct dice *dice, int job, bool gangs)
     sometimes(dice, 2, ", preemptionPolicy: Never");
     sometimes(dice, 5, ", nodeSelector: {pool: p0}");
     sometimes(dice, 6, ", tolerations: [{key: t, operator: Exists}]");
-    sometimes(dice, 25,
-              ", affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: "
-              "pool, labelSelector: {matchLabels: {kind: k0}}}]}}");
+    sometimes(dice, 25, SHUNS_K0);
     text_format(dice->out, "}}}}\n");
 }
 
@@ -69,6 +71,8 @@ static void write_backlog(struct dice *dice, bool gangs)
         write_node(dice, node, is_tight);
     for (int job = 0; job < JOBS; job++)
         write_job(dice, job, gangs);
+    sometimes(dice, 4,
+              POD("guard", "100m", WITH("podsim/at: 120s, podsim/duration: 40s"), ", nodeName: n0" SHUNS_K0));
     sometimes(dice, 3, OBJ("Service", "s", AT("100s"), ", spec: {selector: {kind: k1}}"));
     sometimes(dice, 4, WORKLOAD("DaemonSet", AT("110s"), TEMPLATE("500m", "", ", priority: 9")));
 }

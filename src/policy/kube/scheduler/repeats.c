@@ -2,7 +2,6 @@
 
 #include "policy/kube/framework/room_refusals.h"
 #include "policy/kube/scheduler/accounting.h"
-#include "policy/kube/scheduler/requeue.h"
 
 enum {
     MOST_LISTS = 8,
@@ -185,6 +184,14 @@ void repeats_return(struct repeats *repeats, struct queued_pod *queued)
                         repeats->positions.at[queued - repeats->queue->queued_pods.at]);
 }
 
+static bool may_help(const struct repeats *repeats, const struct entry *entry,
+                     const struct cluster_event *event)
+{
+    const struct queued_pod *queued = &repeats->queue->queued_pods.at[entry->slot];
+    return framework_queueing_hint(repeats->scheduler->framework, queued->pod, queued->profile,
+                                   queued->rejectors, event);
+}
+
 void repeats_return_unschedulable(struct repeats *repeats, usec failed_by, const struct cluster_event *event)
 {
     EACH (list, repeats->lists) {
@@ -194,9 +201,7 @@ void repeats_return_unschedulable(struct repeats *repeats, usec failed_by, const
             const struct entry *entry = entry_at(list, position);
             if (entry->failed_at > failed_by)
                 break;
-            if (entry->slot != NONE &&
-                (!event ||
-                 event_may_help(repeats->scheduler, &repeats->queue->queued_pods.at[entry->slot], event)))
+            if (entry->slot != NONE && (!event || may_help(repeats, entry, event)))
                 return_to_queue(repeats, list, position);
         }
     }
@@ -334,22 +339,22 @@ static bool repeat_refusals(struct repeats *repeats, const struct lead *lead, us
 }
 
 /* The first instant at which anything but a turn of the loop may happen. */
-static usec next_interruption(struct kube_scheduler *scheduler)
+static usec next_interruption(struct kube_scheduler *scheduler, usec flush)
 {
     usec outage = engine_now(scheduler->engine) < scheduler->outage_from ? scheduler->outage_from : NEVER;
-    usec flush = next_flush_if_needed(scheduler);
     usec event = engine_quiet_until(scheduler->engine, &scheduler->base.controller);
     return MIN(MIN(outage, flush), event);
 }
 
-bool repeats_take_turns(struct repeats *repeats)
+bool repeats_take_turns(struct repeats *repeats, usec flush)
 {
     struct kube_scheduler *scheduler = repeats->scheduler;
     usec start = engine_now(scheduler->engine);
     struct lead lead = repeats->pod_count ? find_lead(repeats, start) : (struct lead){ 0 };
     if (!lead.list)
         return false;
-    usec until = next_interruption(scheduler);
+    const struct list *first_list = lead.list;
+    usec until = next_interruption(scheduler, flush);
     usec now = start;
     while (lead.list && now < until) {
         lead.until = MIN(lead.until, until);
@@ -359,11 +364,10 @@ bool repeats_take_turns(struct repeats *repeats)
             lead = find_lead(repeats, now);
     }
     if (now == start) {
-        return_to_queue(repeats, lead.list, lead.list->first);
+        return_to_queue(repeats, first_list, first_list->first);
         return false;
     }
     framework_snapshot(scheduler->framework);
     scheduler->busy_until = now;
-    plan_flush(scheduler);
     return true;
 }

@@ -39,7 +39,8 @@ uint64_t repeats_oldest_revision(struct repeats *repeats);
 /* Like queue_ready_at. */
 usec repeats_ready_at(struct repeats *repeats, usec now);
 
-/* Call this when the loop could take a pod.  If it returns false, the turn is the queue's. */
-bool repeats_take_turns(struct repeats *repeats);
+/* Call this when the loop could take a pod.  It takes no turn from `flush` on.  If it returns false, the
+ * present turn is the queue's. */
+bool repeats_take_turns(struct repeats *repeats, usec flush);
 
 #endif

@@ -46,6 +46,17 @@ static void fall_behind(struct scheduler *self, usec lag)
     account_stale_view(kube(&self->controller), lag);
 }
 
+static void take_turn(struct kube_scheduler *scheduler)
+{
+    if (repeats_take_turns(scheduler->repeats, next_flush_if_needed(scheduler))) {
+        plan_flush(scheduler);
+        return;
+    }
+    struct queued_pod *queued = queue_take(&scheduler->queue, engine_now(scheduler->engine));
+    if (queued && !(scheduler->stages && attempt_pod_group(scheduler, queued)))
+        attempt(scheduler, queued);
+}
+
 static void wake(struct controller *self)
 {
     struct kube_scheduler *scheduler = kube(self);
@@ -56,10 +67,8 @@ static void wake(struct controller *self)
         flush_unschedulable(scheduler);
     bool can_work =
         now >= scheduler->busy_until && (now < scheduler->outage_from || now >= scheduler->outage_to);
-    struct queued_pod *queued =
-        can_work && !repeats_take_turns(scheduler->repeats) ? queue_take(&scheduler->queue, now) : NULL;
-    if (queued && !(scheduler->stages && attempt_pod_group(scheduler, queued)))
-        attempt(scheduler, queued);
+    if (can_work)
+        take_turn(scheduler);
     plan_wake(scheduler);
 }
 
