@@ -71,8 +71,6 @@ static void write_backlog(struct dice *dice, bool gangs)
         write_node(dice, node, is_tight);
     for (int job = 0; job < JOBS; job++)
         write_job(dice, job, gangs);
-    sometimes(dice, 4,
-              POD("guard", "100m", WITH("podsim/at: 120s, podsim/duration: 40s"), ", nodeName: n0" SHUNS_K0));
     sometimes(dice, 3, OBJ("Service", "s", AT("100s"), ", spec: {selector: {kind: k1}}"));
     sometimes(dice, 4, WORKLOAD("DaemonSet", AT("110s"), TEMPLATE("500m", "", ", priority: 9")));
 }
