@@ -11,6 +11,7 @@ libpodsim_a_SOURCES += \
 	%D%/backfill/fitting.c \
 	%D%/backfill/job_queue.c %D%/backfill/job_queue.h \
 	%D%/backfill/pass.c \
+	%D%/backfill/room_counts.c \
 	%D%/causes/causes.c \
 	%D%/cluster_autoscaler/autoscaler.c %D%/cluster_autoscaler/autoscaler.h \
 	%D%/cluster_autoscaler/blocking_pods.c \
@@ -139,6 +140,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/framework/profile.c \
 	%D%/kube/framework/reasons.c %D%/kube/framework/reasons.h \
 	%D%/kube/framework/retry_events.c \
+	%D%/kube/framework/room_refusals.c %D%/kube/framework/room_refusals.h \
 	%D%/kube/framework/scoring.c \
 	%D%/kube/framework/tiers.c %D%/kube/framework/tiers.h \
 	%D%/kube/framework/victim_costs.c \
@@ -181,6 +183,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/scheduler/pod_group_cycle.c %D%/kube/scheduler/pod_group_cycle.h \
 	%D%/kube/scheduler/pod_group_members.c %D%/kube/scheduler/pod_group_members.h \
 	%D%/kube/scheduler/queue.c %D%/kube/scheduler/queue.h \
+	%D%/kube/scheduler/repeats.c %D%/kube/scheduler/repeats.h \
 	%D%/kube/scheduler/requeue.c %D%/kube/scheduler/requeue.h \
 	%D%/kube/scheduler/retry_limit.c %D%/kube/scheduler/retry_limit.h \
 	%D%/kube/scheduler/scheduler.c %D%/kube/scheduler/scheduler.h \
