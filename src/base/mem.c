@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { HUGE_PAGE = 2 << 20 };
+
 /* Other threads are still running, and stdio may need memory, so only system calls are used. */
 void mem_exhausted(void)
 {
@@ -31,7 +33,6 @@ void *mem_uninitialised(size_t bytes)
 static void *advise_huge_pages(void *memory, size_t bytes)
 {
 #ifdef MADV_HUGEPAGE
-    enum { HUGE_PAGE = 2 << 20 };
     if (bytes >= HUGE_PAGE) {
         size_t offset = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
         madvise((char *)memory - offset, offset + bytes, MADV_HUGEPAGE); /* a failure does no harm */
@@ -56,6 +57,13 @@ void mem_return_freed(void)
 {
 #ifdef __GLIBC__
     malloc_trim(0);
+#endif
+}
+
+void mem_return_large_arrays(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, HUGE_PAGE / 2);
 #endif
 }
 

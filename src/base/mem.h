@@ -37,6 +37,11 @@ __attribute__((returns_nonnull)) void *mem_resize(void *old, size_t count, size_
  * stage frees is scattered, and cannot serve the large arrays or the other threads of the next. */
 void mem_return_freed(void);
 
+/* From now on, give the operating system each large array as soon as it is freed or outgrown.  That lowers
+ * the peak of a single run, but a command that makes many runs would have the same pages cleared again for
+ * each. */
+void mem_return_large_arrays(void);
+
 /* Ask the processor to load an object into its cache, because it will be read soon.  Only speed is
  * affected. */
 #define PREFETCH(pointer) mem_prefetch(pointer, sizeof *(pointer))

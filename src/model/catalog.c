@@ -151,15 +151,37 @@ static const char *next_pair(const char *pair)
     return pair + (*pair == ',');
 }
 
-sym catalog_labels_with(struct catalog *catalog, sym text, const char *key, const char *value)
+static void write_labels_with(struct text *out, const char *start, const char *key, const char *value)
 {
-    const char *start = catalog_text(catalog, text);
     const char *place = start;
     while (*place && compare_key(place, key) < 0)
         place = next_pair(place);
     const char *rest = *place && compare_key(place, key) == 0 ? next_pair(place) : place;
-    return symbols_format(&catalog->symbols, "%.*s%s%s=%s%s%s", (int)(place - start), start,
-                          *start && !*place ? "," : "", key, value, *rest ? "," : "", rest);
+    text_format(out, "%.*s%s%s=%s%s%s", (int)(place - start), start, *start && !*place ? "," : "", key, value,
+                *rest ? "," : "", rest);
+}
+
+static sym intern_labels_with(struct catalog *catalog, const char *labels, const char *key, const char *value)
+{
+    struct text text = { 0 };
+    write_labels_with(&text, labels, key, value);
+    sym symbol = symbols_intern_bytes(&catalog->symbols, text.at, text.len);
+    text_release(&text);
+    return symbol;
+}
+
+sym catalog_labels_with(struct catalog *catalog, sym text, const char *key, const char *value)
+{
+    return intern_labels_with(catalog, catalog_text(catalog, text), key, value);
+}
+
+sym catalog_labels_with_both(struct catalog *catalog, sym text, const char *const keys[2], const char *value)
+{
+    struct text with_first = { 0 };
+    write_labels_with(&with_first, catalog_text(catalog, text), keys[0], value);
+    sym symbol = intern_labels_with(catalog, text_string(&with_first), keys[1], value);
+    text_release(&with_first);
+    return symbol;
 }
 
 const struct shape *catalog_add_shape(struct catalog *catalog, const struct shape *shape)

@@ -119,6 +119,9 @@ const struct labels *catalog_labels(struct catalog *catalog, sym text);
 /* The text of a label set with one label added or replaced. */
 sym catalog_labels_with(struct catalog *catalog, sym text, const char *key, const char *value);
 
+/* The same for two labels that have one value.  It interns no text for the set that has only the first. */
+sym catalog_labels_with_both(struct catalog *catalog, sym text, const char *const keys[2], const char *value);
+
 /* Copy a shape into the catalog, and give the copy an id. */
 const struct shape *catalog_add_shape(struct catalog *catalog, const struct shape *shape);
 

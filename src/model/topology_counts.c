@@ -41,7 +41,6 @@ struct topology_counts *topology_counts_create(struct cluster *cluster, bool rec
     struct topology_counts *counts = NEW(struct topology_counts, 1);
     counts->cluster = cluster;
     counts->recounted = recounted;
-    vec_extend(counts->shapes, cluster->catalog->shapes.len);
     return counts;
 }
 
@@ -120,7 +119,8 @@ static void subscribe_shape(struct topology_counts *counts, const struct shape *
             vec_push(own->matching_terms, counts->terms.at[*found]);
 }
 
-/* Subscribe the shapes that the run has added to its catalog since the last call. */
+/* Subscribe the shapes that the catalog has gained since the last call.  A run without counters or terms
+ * never needs to. */
 static void add_new_shapes(struct topology_counts *counts)
 {
     const struct catalog *catalog = counts->cluster->catalog;
@@ -298,6 +298,9 @@ static void recount_terms(struct topology_counts *counts, const struct shape *sh
 
 const held_terms *topology_counts_terms_on(struct topology_counts *counts, const struct shape *shape)
 {
+    static const held_terms none = { 0 };
+    if (!counts->recounted && counts->terms.len == 0)
+        return &none;
     add_new_shapes(counts);
     if (counts->recounted) {
         recount_terms(counts, shape);
@@ -315,8 +318,9 @@ void topology_counts_count(struct topology_counts *counts, uint32_t id, int delt
 {
     if (counts->recounted)
         return;
-    add_new_shapes(counts);
     const struct pod *pod = cluster_pod(counts->cluster, id);
+    if (counts->lists_pods || pod->shape->terms.len)
+        add_new_shapes(counts);
     if (counts->lists_pods) {
         list_pod(counts, id, delta);
         EACH (counter, counts->shapes.at[pod->shape->id].counted_in)

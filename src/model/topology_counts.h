@@ -42,7 +42,7 @@ const struct map *topology_counts_matching(struct topology_counts *topology_coun
                                            const struct topology_counts_query *query);
 
 /* The affinity terms of placed pods that select pods of this shape, in no fixed order.  The list may include
- * terms that no placed pod has any longer. */
+ * terms that no placed pod has any longer.  It is valid until the cluster next changes. */
 const held_terms *topology_counts_terms_on(struct topology_counts *topology_counts,
                                            const struct shape *shape);
 

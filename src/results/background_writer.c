@@ -5,7 +5,7 @@
 #include "results/store_pods.h"
 
 enum {
-    SMALLEST_BATCH = 1 << 14,
+    BATCH = 1 << 14,
     /* A pod that has not ended when this many later pods exist is a straggler, and is written at the end. */
     LONGEST_LAG = 1 << 18,
 };
@@ -96,12 +96,12 @@ static const struct catalog *copy_new_names(struct catalog *copy, const struct c
 static void take_ended_pods(void *context, const struct run *run)
 {
     struct background_writer *writer = context;
-    if (run->pods.len < writer->next + (size_t)SMALLEST_BATCH ||
+    if (run->pods.len < writer->next + (size_t)BATCH ||
         (writer->is_busy && pthread_tryjoin_np(writer->thread, NULL)))
         return;
     writer->is_busy = false;
     await_batch(writer);
-    for (; writer->next < run->pods.len; writer->next++) {
+    for (; writer->next < run->pods.len && writer->ids.len < BATCH; writer->next++) {
         const struct run_pod *pod = &run->pods.at[writer->next];
         if (is_final(run, pod)) {
             vec_push(writer->copies, *pod);

@@ -102,6 +102,7 @@ static int run_replay(struct invocation *call)
         check_report_flags(call))
         return -1;
     options.seed = (uint64_t)seed;
+    mem_return_large_arrays();
     struct loaded_inputs loaded;
     int status = loaded_inputs_load(&loaded, call) ? -1 : replay(call, &loaded, &options);
     loaded_inputs_release(&loaded);

@@ -17,6 +17,7 @@ struct revision_status {
 struct workload_state {
     struct engine *engine;
     uint32_t id;
+    uint32_t serial; /* see first_of_name */
     const struct workload *workload;
     /* NULL until the controller takes the workload over, and after the workload's deletion. */
     const struct workload_spec *spec;
@@ -30,7 +31,6 @@ struct workload_state {
     /* The first workload of this kind and name.  Its `serial` numbers the pods of all such workloads, so that
      * pod names are unique. */
     struct workload_state *first_of_name;
-    uint32_t serial;
 
     VEC(struct pod_order) creations;
     index_vec deletions;

@@ -8,13 +8,13 @@
 sym job_pod_labels(struct demand_builder *builder, const struct workload *job,
                    const struct workload_spec *spec, sym labels)
 {
+    static const char *const name_keys[] = { "batch.kubernetes.io/job-name", "job-name" };
     static const char *const uid_keys[] = { "batch.kubernetes.io/controller-uid", "controller-uid" };
     struct catalog *catalog = &builder->trace->catalog;
     const char *name = catalog_text(catalog, job->name);
     if (spec->manual_selector)
         return labels;
-    labels = catalog_labels_with(catalog, labels, "batch.kubernetes.io/job-name", name);
-    labels = catalog_labels_with(catalog, labels, "job-name", name);
+    labels = catalog_labels_with_both(catalog, labels, name_keys, name);
     for (size_t i = 0; i < ARRAY_LEN(uid_keys); i++) {
         if (!demand_selects_by(builder, uid_keys[i]) ||
             labels_get(catalog_labels(catalog, labels), catalog_intern(catalog, uid_keys[i])) != NONE)

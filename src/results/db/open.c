@@ -117,7 +117,10 @@ void database_begin(struct database *database)
     /* Once SQLite moves unfinished rows from memory to the file, it locks readers out until the commit.  So
      * the rows stay in memory if there are earlier runs to read.  A write-ahead log would avoid that cost,
      * but it is unsafe on the network file systems that sweeps run on. */
-    database_run(database, is_blank(database) ? "PRAGMA page_size = 16384" : "PRAGMA cache_spill = OFF");
+    if (is_blank(database)) /* larger pages would otherwise make the cache of 2 MB larger too */
+        database_run(database, "PRAGMA page_size = 16384; PRAGMA cache_size = -2000");
+    else
+        database_run(database, "PRAGMA cache_spill = OFF");
     database_run(database, "BEGIN IMMEDIATE");
     if (database->has_every_table)
         return;

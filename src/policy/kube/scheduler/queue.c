@@ -3,20 +3,31 @@
  * When a pod moves, its old heap entry becomes stale.  A stale entry is dropped when it reaches the top. */
 #include "policy/kube/scheduler/queue.h"
 
+void queue_init(struct queue *queue)
+{
+    static const uint32_t no_slot = 0;
+    queue->slot_of = sparse_array_make(&no_slot, sizeof no_slot);
+}
+
 void queue_release(struct queue *queue)
 {
     vec_release(queue->queued_pods);
     vec_release(queue->free_slots);
-    vec_release(queue->slot_of);
+    sparse_array_release(&queue->slot_of);
     vec_release(queue->active);
     vec_release(queue->backoff);
     vec_release(queue->held);
     vec_release(queue->unschedulable_pods);
 }
 
+static inline uint32_t slot_of(const struct queue *queue, uint32_t pod)
+{
+    return *(const uint32_t *)sparse_array_get(&queue->slot_of, pod, sizeof(uint32_t));
+}
+
 struct queued_pod *queue_find(const struct queue *queue, uint32_t pod)
 {
-    uint32_t slot = pod < queue->slot_of.len ? queue->slot_of.at[pod] : 0;
+    uint32_t slot = slot_of(queue, pod);
     return slot ? &queue->queued_pods.at[slot - 1] : NULL;
 }
 
@@ -27,8 +38,7 @@ struct queued_pod *queue_add(struct queue *queue, uint32_t pod, uint32_t profile
         vec_push(queue->free_slots, (uint32_t)queue->queued_pods.len);
     }
     uint32_t slot = queue->free_slots.at[--queue->free_slots.len];
-    vec_extend(queue->slot_of, (size_t)pod + 1);
-    queue->slot_of.at[pod] = slot;
+    *(uint32_t *)sparse_array_edit(&queue->slot_of, pod, sizeof slot) = slot;
     queue->queued_pods.at[slot - 1] =
         (struct queued_pod){ .pod = pod, .profile = profile, .arrived = now, .timestamp = now };
     return &queue->queued_pods.at[slot - 1];
@@ -63,8 +73,8 @@ void queue_move(struct queue *queue, struct queued_pod *queued, enum subqueue su
 void queue_remove(struct queue *queue, struct queued_pod *queued)
 {
     queue_move(queue, queued, SUBQUEUE_TAKEN);
-    vec_push(queue->free_slots, queue->slot_of.at[queued->pod]);
-    queue->slot_of.at[queued->pod] = 0;
+    vec_push(queue->free_slots, slot_of(queue, queued->pod));
+    sparse_array_remove(&queue->slot_of, queued->pod);
 }
 
 static bool pops_from_backoff(const struct queue *queue)

@@ -59,7 +59,7 @@ struct queue {
 
     VEC(struct queued_pod) queued_pods; /* slots are reused */
     index_vec free_slots;
-    index_vec slot_of; /* by pod: its slot plus 1, or 0 */
+    struct sparse_array slot_of; /* by pod: its slot plus 1, or 0 */
     heap active, backoff, held;
     uint32_t stamps;
     /* Pods that are active or backing off, and how many of those have had no attempt. */
@@ -68,6 +68,8 @@ struct queue {
     uint64_t retry_events;        /* at least those of every unschedulable pod */
 };
 
+/* Call this on a queue that is zeroed, apart from its settings. */
+void queue_init(struct queue *queue);
 void queue_release(struct queue *queue);
 
 /* Add a pod, which starts gated.  Pointers to queued pods are valid until the next queue_add. */

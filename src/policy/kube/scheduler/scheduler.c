@@ -178,6 +178,7 @@ struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube
         .next_flush = NEVER,
         .schedulable_revision = UINT64_MAX,
     };
+    queue_init(&scheduler->queue);
     framework_set_scheduler(scheduler->framework, scheduler);
     framework_report_to(scheduler->framework, run);
     if (options->faulty)
