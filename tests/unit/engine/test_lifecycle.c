@@ -36,8 +36,8 @@
 static const struct scenario delays[] = {
     { "a plain pod takes no time", BIG BARE(CONTAINER("")), IDEAL, DELAYS, "0 0 1000" },
     { "a wait of more microseconds than 32 bits hold is exact", BIG OBJ("Pod", "p", "", ", spec: {" CONTAINER("") "}"),
-      POLICY("settings: {api.latency: 1h, scheduler.cycle: 3600000001us}"),
-      "SELECT CAST(round(scheduling_s * 1e6) AS INTEGER), scheduling_s = pending_s FROM pods", "7200000001 1" },
+      POLICY("settings: {api.latency: 1h, scheduler.cycle: 3599999999us}"),
+      "SELECT CAST(round(scheduling_s * 1e6) AS INTEGER), scheduling_s = pending_s FROM pods", "7199999999 1" },
     { "a readiness probe's initial delay", BIG BARE(CONTAINER(", readinessProbe: {initialDelaySeconds: 120}")), IDEAL, DELAYS, "0 120 1000" },
     { "a probe without a delay passes after a period, and then as often as it must",
       BIG BARE(CONTAINER(", readinessProbe: {periodSeconds: 4, successThreshold: 3}")), IDEAL, DELAYS, "0 12 1000" },
