@@ -2,17 +2,19 @@ libpodsim_a_SOURCES += \
 	%D%/advise/advice.c %D%/advise/advice.h \
 	%D%/advise/advise.c %D%/advise/advise.h \
 	%D%/advise/check.h %D%/advise/checks.def \
-	%D%/advise/money/accounts.h \
+	%D%/advise/cluster_facts.c %D%/advise/cluster_facts.h \
+	%D%/advise/json_paths.c %D%/advise/json_paths.h \
+	%D%/advise/money/assessment.c %D%/advise/money/assessment.h \
 	%D%/advise/money/cheaper_types.c \
+	%D%/advise/money/cost_plan.c %D%/advise/money/cost_plan.h \
+	%D%/advise/money/cost_plan_state.h \
 	%D%/advise/money/items.c %D%/advise/money/items.h \
-	%D%/advise/money/ledger.c %D%/advise/money/ledger.h \
 	%D%/advise/money/money.c %D%/advise/money/money.h \
 	%D%/advise/money/oversized_requests.c \
 	%D%/advise/money/pinned_nodes.c \
 	%D%/advise/money/pools.c %D%/advise/money/pools.h \
 	%D%/advise/money/request_cuts.c %D%/advise/money/request_cuts.h \
 	%D%/advise/money/spare_nodes.c \
-	%D%/advise/money/standing.c %D%/advise/money/standing.h \
 	%D%/advise/money/stress.c %D%/advise/money/stress.h \
 	%D%/advise/patches.c %D%/advise/patches.h \
 	%D%/advise/resilience/budgets.c \
@@ -20,10 +22,12 @@ libpodsim_a_SOURCES += \
 	%D%/advise/resilience/cures.c %D%/advise/resilience/cures.h \
 	%D%/advise/resilience/loops.c \
 	%D%/advise/resilience/maxima.c \
+	%D%/advise/resilience/pending.c \
 	%D%/advise/resilience/recovery.c \
 	%D%/advise/resilience/replicas.c \
 	%D%/advise/resilience/rollouts.c \
 	%D%/advise/resilience/services.c %D%/advise/resilience/services.h \
+	%D%/advise/scheduler/config_documents.c %D%/advise/scheduler/config_documents.h \
 	%D%/advise/scheduler/confirmation.c %D%/advise/scheduler/confirmation.h \
 	%D%/advise/scheduler/experiment.c %D%/advise/scheduler/experiment.h \
 	%D%/advise/scheduler/families.def \
@@ -43,6 +47,7 @@ libpodsim_a_SOURCES += \
 	%D%/advise/scheduler/search.c %D%/advise/scheduler/search.h \
 	%D%/advise/trial.c %D%/advise/trial.h \
 	%D%/advise/value.h \
+	%D%/advise/wording.c %D%/advise/wording.h \
 	%D%/common/answer.h \
 	%D%/common/gate.c %D%/common/gate.h \
 	%D%/common/message_compare.c %D%/common/message_compare.h \

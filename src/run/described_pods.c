@@ -18,6 +18,14 @@ static struct map find_described_pods(const struct trace *trace)
     return described;
 }
 
+bool trace_has_described_pods(const struct trace *trace)
+{
+    struct map described = find_described_pods(trace);
+    bool has_some = described.count;
+    map_release(&described);
+    return has_some;
+}
+
 static bool is_described(const struct map *described, const struct run_pod *pod)
 {
     return !pod->serial && map_get(described, key_pair(pod->namespace, pod->name));

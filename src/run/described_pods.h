@@ -10,4 +10,6 @@
 /* Add an omission to a run that has ended, if it depended on what the text lacks.  Return whether it did. */
 bool run_note_described_pods(struct run *run);
 
+bool trace_has_described_pods(const struct trace *trace);
+
 #endif

@@ -21,13 +21,18 @@ const char *findings_text(struct findings *findings, const char *format, ...)
     return text;
 }
 
+const char *findings_keep(struct findings *findings, struct text *text)
+{
+    const char *kept = text->len ? findings_text(findings, "%s", text->at + (*text->at == ' ')) : NULL;
+    text_release(text);
+    return kept;
+}
+
 const char *findings_shell_word(struct findings *findings, const char *word)
 {
     struct text line = { 0 };
     add_shell_word(&line, word);
-    const char *kept = findings_text(findings, "%s", line.at + 1);
-    text_release(&line);
-    return kept;
+    return findings_keep(findings, &line);
 }
 
 void findings_advise(struct findings *findings, struct advice advice)
@@ -52,6 +57,14 @@ void findings_looked_at(struct findings *findings, const char *format, ...)
     va_start(args, format);
     vec_push(findings->looked_at, (struct coverage_line){ findings->check, keep(findings, format, args) });
     va_end(args);
+}
+
+bool findings_add_nodes(const struct findings *findings, const char *pool)
+{
+    EACH (item, findings->advice)
+        if (item->adds_nodes && (!pool || same(item->subject, pool)))
+            return true;
+    return false;
 }
 
 size_t findings_count_gaps(const struct findings *findings, enum gap_kind kind)

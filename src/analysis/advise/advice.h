@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "base/notes.h"
+#include "base/text.h"
 
 struct policy_file {
     const char *name; /* such as "scheduler.yaml"; --write puts the item's number in front */
@@ -46,9 +47,10 @@ struct advice {
     const char *text;  /* whole sentences: what is wrong, and what the remedy changes */
     struct effect effects[MOST_EFFECTS]; /* a NULL measure ends them */
     const char *drawback;    /* whole sentences on what gets worse; NULL if nothing measured does */
-    const char *how;         /* how to put it into effect, if `kubectl apply` is not all; or NULL */
+    const char *how;         /* how to put it into effect, if the patch is not all; or NULL */
     double value;            /* from value.h */
     double saving_per_month; /* in the prices' currency, or 0 */
+    bool adds_nodes;         /* to the pool that is its subject */
     struct remedy remedy;
     struct proof proof;
 };
@@ -85,6 +87,10 @@ struct findings {
 /* A text that lasts as long as the findings. */
 PRINTF_LIKE(2) const char *findings_text(struct findings *findings, const char *format, ...);
 
+/* The same for a text that has been built, less a leading space; NULL if it is empty.  This releases `text`.
+ */
+const char *findings_keep(struct findings *findings, struct text *text);
+
 /* A name from the input as one word of a command, quoted if need be. */
 const char *findings_shell_word(struct findings *findings, const char *word);
 
@@ -95,6 +101,9 @@ PRINTF_LIKE(4)
 void findings_gap(struct findings *findings, enum gap_kind kind, const char *subject, const char *format,
                   ...);
 PRINTF_LIKE(2) void findings_looked_at(struct findings *findings, const char *format, ...);
+
+/* Whether an item adds nodes to the pool, or to any pool if that is NULL. */
+bool findings_add_nodes(const struct findings *findings, const char *pool);
 
 size_t findings_count_gaps(const struct findings *findings, enum gap_kind kind);
 void findings_release(struct findings *findings);

@@ -41,13 +41,17 @@ int advise(const struct advice_request *request, struct findings *findings)
     gather_notes(request, baseline, &findings->notes);
     if (notes_have_omission(&findings->notes))
         findings_gap(findings, GAP_CANNOT_TELL, NULL, "%s.", OMISSIONS_REASON);
-    if (baseline->pods.len == 0)
+    bool has_nodes = baseline->node_costs.nodes > 0 || baseline->scales_nodes;
+    if (!has_nodes)
+        findings_gap(findings, GAP_CANNOT_TELL, NULL,
+                     "The input has no nodes. Add `kubectl get nodes -o yaml` to it.");
+    if (baseline->pods.len == 0 && baseline->pods_held_at_end == 0)
         findings_gap(findings, GAP_CANNOT_TELL, NULL,
                      "The input has no pods. Add `kubectl get all,pdb -A -o yaml` to it.");
 
     struct adviser adviser = { request, baseline, findings };
     int status = 0;
-    for (const struct check *const *check = checks; *check && status == 0; check++) {
+    for (const struct check *const *check = checks; *check && has_nodes && status == 0; check++) {
         findings->check = (*check)->name;
         status = (*check)->run(&adviser);
     }

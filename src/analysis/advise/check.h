@@ -47,6 +47,7 @@ struct check {
 
 #define CHECK(name) extern const struct check name;
 #include "analysis/advise/checks.def"
+#include "analysis/advise/wording.h"
 #undef CHECK
 
 #endif

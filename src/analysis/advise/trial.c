@@ -51,6 +51,7 @@ int trial_prepare(struct advice_trial *trial, const struct adviser *adviser, con
                   const struct trial_what_ifs *what_ifs)
 {
     const struct advice_request *request = adviser->request;
+    trial->is_unchanged = !what_ifs && !(remedy && (remedy->patch || remedy->policy));
     trial->trace =
         trace_with_manifests(request->trace, remedy ? remedy->patch : NULL, request->ignored, request->err);
     if (!trial->trace || request->prepare_trace(request->context, trial->trace))

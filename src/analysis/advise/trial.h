@@ -14,6 +14,7 @@ struct advice_trial {
     struct trace *trace; /* its symbols and indices are its own, so compare objects by name */
     struct policy *policy;
     struct run *run;
+    bool is_unchanged; /* it has no remedy and no what-if, so the baseline is a replay of it */
 };
 
 /* The value of each what-if's flag, or NULL. */

@@ -1,6 +1,7 @@
 #include "analysis/size/waiting_pods.h"
 
 #include "base/text.h"
+#include "whatif/node_room.h"
 
 static char *copy_of(const char *text)
 {
@@ -50,6 +51,8 @@ static struct waiting_pods describe_pod(const struct run *run, const struct run_
         .owner_name = owner_name_of(run, pod->workload, pod->namespace, pod->name),
         .pod_name = name.at,
         .on_lost_node = pod->on_silent_node,
+        .is_of_job = pod->workload != NONE && run->trace->demand.workloads.at[pod->workload].batch,
+        .is_of_daemon_set = is_daemon_set(&run->trace->demand, pod->workload),
         .cause = reason.cause,
         .detail = mem_string(reason.detail ? reason.detail : ""),
         .volume_zone = copy_of(volume_zone_of(run, pod->shape)),
@@ -112,21 +115,24 @@ static struct map specs_served_by_pool(const struct run *run, const struct resiz
     return specs;
 }
 
+/* Without a resizing, leave out the pods that were deleted before they got a node. */
 static void add_pods(const struct run *run, const struct resizing *resizing, const struct pool_type *type,
                      struct collection *found)
 {
     struct map replaced = { 0 };
-    struct map served = specs_served_by_pool(run, resizing);
+    struct map served = resizing ? specs_served_by_pool(run, resizing) : (struct map){ 0 };
     EACH (pod, run->pods)
         map_set(&replaced, pod->replaces, 1);
     EACH (pod, run->pods) {
         const struct run_wait *wait = main_wait(run, pod);
         bool is_left = pod->on_silent_node && (pod->stopping == NEVER || removal_is_eviction(pod->removal));
-        bool is_unplaced = pod->scheduled == NEVER && (wait || pod->outcome == OUTCOME_PENDING);
+        bool is_unplaced = pod->scheduled == NEVER && ((wait && resizing) || pod->outcome == OUTCOME_PENDING);
         if ((!is_left && !is_unplaced) || map_get(&replaced, (uint64_t)(pod - run->pods.at)) ||
             count_more(found, owner_key(pod->workload, pod->namespace, pod->name), 1))
             continue;
         vec_push(found->list, describe_pod(run, pod, wait ? wait->reason : because(CAUSE_UNOBSERVED)));
+        if (!resizing)
+            continue;
         struct waiting_pods *added = &vec_last(found->list);
         added->size = share_of_node(pod->shape, pool_type_example(type));
         bool lacks_room = added->cause == CAUSE_SHORTAGE || added->cause == CAUSE_FRAGMENTATION;
@@ -147,6 +153,7 @@ static struct waiting_pods describe_gang(const struct run *run, const struct run
         .owner = owner_key(gang->workload, gang->namespace, gang->name),
         .count = period->pods ? period->pods : gang->size,
         .owner_name = owner_name_of(run, gang->workload, gang->namespace, gang->name),
+        .is_of_job = gang->batch,
         .cause = period->reason.cause,
         .detail = mem_string(period->reason.detail ? period->reason.detail : ""),
         .waited = period->at_end ? NEVER : period->duration,
@@ -182,6 +189,11 @@ waiting_list waiting_pods_unserved(const struct run *run, const struct resizing 
     vec_sort(found.list, largest_first);
     map_release(&found.places);
     return found.list;
+}
+
+waiting_list waiting_pods_at_end(const struct run *run)
+{
+    return waiting_pods_unserved(run, NULL, NULL);
 }
 
 struct waiting_pods waiting_pods_longest(const struct run *run, const struct map *excused)

@@ -27,6 +27,7 @@ struct waiting_pods {
     double size;          /* that pod's share_of_node */
     bool lacks_only_room; /* it waits for room, which a new node of the pool would have */
     bool on_lost_node;    /* the pod has a node, which is silent; there is then no cause */
+    bool is_of_job, is_of_daemon_set;
     enum cause cause;
     char *detail;      /* of the cause; may be empty */
     char *volume_zone; /* where its volume is, or NULL */
@@ -44,6 +45,10 @@ typedef VEC(struct waiting_pods) waiting_list;
 /* The pods that never got a node, are left on a lost one, or were never admitted, the largest first. */
 waiting_list waiting_pods_unserved(const struct run *run, const struct resizing *resizing,
                                    const struct pool_type *type);
+
+/* Of those, only the ones that are still Pending, held or on a lost node when the run ends.  They have no
+ * `size`. */
+waiting_list waiting_pods_at_end(const struct run *run);
 
 /* The pod or the held job that waited longest for one cause, among those that were served and whose owner is
  * not in `excused`. */

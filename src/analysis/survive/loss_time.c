@@ -86,14 +86,11 @@ static usec busiest_time(const struct run *run, usec otherwise)
     return busiest;
 }
 
-usec usual_loss_time(const struct survival_request *request, struct error *err)
+usec usual_loss_time_of_run(const struct run *run)
 {
-    const struct trace *trace = request->trace;
+    const struct trace *trace = run->trace;
     if (is_snapshot_alone(trace))
         return trace->end;
-    struct run *run = policy_run(request->policy, trace, &request->options, err);
-    if (!run)
-        return NEVER;
     usec settled = MAX(trace->end, trace->demand.last_what_if);
     EACH (pod, run->pods) {
         if (pod->ready != NEVER && is_part_of_start(run, pod))
@@ -102,7 +99,15 @@ usec usual_loss_time(const struct survival_request *request, struct error *err)
             settled = MAX(settled, pod->ended);
     }
     settled = round_down(settled, SECOND) + SECOND;
-    usec time = runs_pods_at(run, settled) ? settled : busiest_time(run, settled);
+    return runs_pods_at(run, settled) ? settled : busiest_time(run, settled);
+}
+
+usec usual_loss_time(const struct survival_request *request, struct error *err)
+{
+    if (is_snapshot_alone(request->trace))
+        return request->trace->end;
+    struct run *run = policy_run(request->policy, request->trace, &request->options, err);
+    usec time = run ? usual_loss_time_of_run(run) : NEVER;
     run_destroy(run);
     return time;
 }

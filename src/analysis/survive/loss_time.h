@@ -9,4 +9,7 @@
  * failure, with err set. */
 usec usual_loss_time(const struct survival_request *request, struct error *err);
 
+/* The same, for a caller that has replayed the trace to its natural end. */
+usec usual_loss_time_of_run(const struct run *run);
+
 #endif

@@ -89,9 +89,10 @@ static void add_patch_command(struct text *script, json_t *patch)
     int group_size = strchr(version, '/') ? (int)strcspn(version, "/") : 0;
     struct text type = { 0 };
     text_format(&type, "%s%s%.*s", member_text(patch, "kind"), group_size ? "." : "", group_size, version);
+    /* As a word of its own, a name that starts with a dash would be a flag. */
+    text_format(&type, "/%s", member_text(patch, "metadata.name"));
     text_format(script, "kubectl \"$@\" patch");
     add_shell_word(script, type.at);
-    add_shell_word(script, member_text(patch, "metadata.name"));
     if (*member_text(patch, "metadata.namespace")) {
         text_format(script, " -n");
         add_shell_word(script, member_text(patch, "metadata.namespace"));

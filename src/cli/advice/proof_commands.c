@@ -25,12 +25,13 @@ static bool has_flag(const struct command *command, const char *name)
     return flag->name;
 }
 
-/* Return false if the command cannot take one of them.  compare has seeds of its own. */
-static bool add_users_flags(const struct invocation *call, const struct command *command, struct text *line)
+/* Return false if the command cannot take one of them.  Some proofs have seeds of their own. */
+static bool add_users_flags(const struct invocation *call, const struct proof *proof, struct text *line)
 {
+    const struct command *command = command_named(proof->command);
     for (const struct flag *flag = call->command->flags; flag->name; flag++) {
         if (is_one_of(flag->name, "policy goal jobs write force html format json verbose") ||
-            (same(flag->name, "seed") && !has_flag(command, "seed")))
+            (same(flag->name, "seed") && proof->flags && starts_with(proof->flags, "--seed")))
             continue;
         EACH (value, *flag_values(call, flag->name)) {
             if (!has_flag(command, flag->name))
@@ -59,7 +60,7 @@ static const char *command_text(const struct invocation *call, struct findings *
         text_format(&line, " -p");
         add_shell_word(&line, variant.rival);
     }
-    bool is_whole = add_users_flags(call, command_named(proof->command), &line);
+    bool is_whole = add_users_flags(call, proof, &line);
     text_format(&line, "%s%s", proof->flags ? " " : "", proof->flags ? proof->flags : "");
     text_format(&line, "%s%s", variant.flags ? " " : "", variant.flags ? variant.flags : "");
     const char *kept = is_whole ? findings_text(findings, "%s", line.at) : NULL;

@@ -21,7 +21,7 @@ struct pool_needs {
     double per_month; /* with the earlier changes */
 };
 
-struct rival {
+struct type_candidate {
     const struct instance_type *type;
     double per_month; /* for one node */
     size_t fewest;
@@ -64,7 +64,7 @@ static bool shares_label(const struct catalog *catalog, const struct instance_ty
 }
 
 static bool may_replace(const struct catalog *catalog, const struct instance_type *type,
-                        const struct ledger_pool *pool)
+                        const struct planned_pool *pool)
 {
     const char *name = catalog_text(catalog, type->name);
     bool is_new = false;
@@ -94,29 +94,30 @@ static double price_in_zones(const struct catalog *catalog, const struct instanc
     return bill.nodes >= (double)needs->zones.count ? bill.per_month / bill.nodes : NAN;
 }
 
-static struct rival weigh_type(const struct catalog *catalog, const struct instance_type *type,
-                               const struct ledger_pool *pool, const struct pool_needs *needs)
+static struct type_candidate estimate_cost(const struct catalog *catalog, const struct instance_type *type,
+                                           const struct planned_pool *pool, const struct pool_needs *needs)
 {
-    struct rival rival = { type, 0, MAX(needs->zones.count, MIN(2, pool->nodes.len)) };
+    struct type_candidate candidate = { type, 0, MAX(needs->zones.count, MIN(2, pool->nodes.len)) };
     if (needs->spot_share > 0)
-        rival.per_month += needs->spot_share * price_in_zones(catalog, type, needs, "spot");
+        candidate.per_month += needs->spot_share * price_in_zones(catalog, type, needs, "spot");
     if (needs->spot_share < 1)
-        rival.per_month += (1 - needs->spot_share) * price_in_zones(catalog, type, needs, "on-demand");
+        candidate.per_month += (1 - needs->spot_share) * price_in_zones(catalog, type, needs, "on-demand");
     for (uint32_t resource = 0; resource <= RESOURCE_PODS; resource++) {
         double room = (double)amount_of(type->allocatable, resource) - needs->of_daemons[resource];
         if (resource == RESOURCE_STORAGE)
             continue;
         if (room < fmax(1, (double)needs->largest[resource]))
-            rival.per_month = NAN;
+            candidate.per_month = NAN;
         else
-            rival.fewest = MAX(rival.fewest, (size_t)fmin(1e9, ceil(needs->requested[resource] / room)));
+            candidate.fewest =
+                MAX(candidate.fewest, (size_t)fmin(1e9, ceil(needs->requested[resource] / room)));
     }
-    return rival;
+    return candidate;
 }
 
-static struct pool_needs needs_of(const struct ledger *ledger, const struct ledger_pool *pool)
+static struct pool_needs needs_of(const struct cost_plan *plan, const struct planned_pool *pool)
 {
-    const struct run *run = ledger->input.run;
+    const struct run *run = plan->input.run;
     struct pool_needs needs = { .per_month = pool->bill.per_month };
     struct map nodes = pool_first_nodes(pool, pool->nodes.len);
     EACH (node, pool->nodes) {
@@ -146,50 +147,51 @@ static struct pool_needs needs_of(const struct ledger *ledger, const struct ledg
 
 static int cheapest_first(const void *left, const void *right)
 {
-    const struct rival *a = left;
-    const struct rival *b = right;
+    const struct type_candidate *a = left;
+    const struct type_candidate *b = right;
     int order = COMPARE(a->per_month * (double)a->fewest, b->per_month * (double)b->fewest);
     return order ? order : COMPARE(a->type, b->type);
 }
 
-static void search_types(struct ledger *ledger, struct ledger_pool *pool)
+static void search_types(struct cost_plan *plan, struct planned_pool *pool)
 {
-    const struct trace *trace = ledger->input.trace;
-    struct pool_needs needs = needs_of(ledger, pool);
+    const struct trace *trace = plan->input.trace;
+    struct pool_needs needs = needs_of(plan, pool);
     struct map priced = types_with_own_price(trace);
-    VEC(struct rival) rivals = { 0 };
+    VEC(struct type_candidate) candidates = { 0 };
     EACH (type, trace->instance_types) {
-        struct rival rival = weigh_type(&trace->catalog, type, pool, &needs);
-        if (map_get(&priced, type->name) && rival.per_month > 0 && may_replace(&trace->catalog, type, pool))
-            vec_push(rivals, rival);
+        struct type_candidate candidate = estimate_cost(&trace->catalog, type, pool, &needs);
+        if (map_get(&priced, type->name) && candidate.per_month > 0 &&
+            may_replace(&trace->catalog, type, pool))
+            vec_push(candidates, candidate);
     }
-    vec_sort(rivals, cheapest_first);
-    rivals.len = MIN(rivals.len, MOST_TYPES_REPLAYED);
-    EACH (rival, rivals) {
+    vec_sort(candidates, cheapest_first);
+    candidates.len = MIN(candidates.len, MOST_TYPES_REPLAYED);
+    EACH (candidate, candidates) {
         double least = pool->change.type ? 0.005 : LEAST_SAVING * needs.per_month;
         size_t most =
-            (size_t)fmin(fmax(0, needs.per_month - pool->saved.per_month - least) / rival->per_month,
+            (size_t)fmin(fmax(0, needs.per_month - pool->saved.per_month - least) / candidate->per_month,
                          10 * (double)pool->nodes.len);
-        if (most >= rival->fewest)
-            ledger_search(ledger, pool,
-                          findings_text(ledger->adviser->findings, "%s",
-                                        catalog_text(&trace->catalog, rival->type->name)),
-                          most, rival->fewest, least);
+        if (most >= candidate->fewest)
+            cost_plan_search(plan, pool,
+                             findings_text(plan->adviser->findings, "%s",
+                                           catalog_text(&trace->catalog, candidate->type->name)),
+                             most, candidate->fewest, least);
     }
-    vec_release(rivals);
+    vec_release(candidates);
     map_release(&priced);
     map_release(&needs.zones);
 }
 
-static void advise_type(struct money_item *item, const struct ledger_pool *pool, struct pool_change earlier)
+static void advise_type(struct money_item *item, const struct planned_pool *pool, struct pool_change earlier)
 {
-    struct brief nodes = counted((double)pool->change.count, "node");
+    struct counted_noun nodes = counted((double)pool->change.count, "node");
     struct map members = pool_first_nodes(pool, pool->nodes.len);
     struct map pinned = { 0 };
-    EACH (pin, item->ledger->pins)
+    EACH (pin, item->plan->pins)
         map_set(&pinned, pin->node, map_get(&members, pin->node));
-    item->advice.title = findings_text(item->ledger->adviser->findings, "Use %s in the pool %s",
-                                       pool->change.type, pool->name);
+    item->advice.title =
+        findings_text(item->plan->adviser->findings, "Use %s in the pool %s", pool->change.type, pool->name);
     text_format(&item->text,
                 " With %s of type %s in place of the %zu of the pool %s, every pod still gets a node, and "
                 "waits no longer.",
@@ -209,11 +211,11 @@ static void advise_type(struct money_item *item, const struct ledger_pool *pool,
     map_release(&pinned);
 }
 
-static bool can_change_type(const struct ledger *ledger, const struct ledger_pool *pool)
+static bool can_change_type(const struct cost_plan *plan, const struct planned_pool *pool)
 {
-    const struct catalog *catalog = &ledger->input.trace->catalog;
+    const struct catalog *catalog = &plan->input.trace->catalog;
     if (pool->is_autoscaled || pool->lacks_requests || pool->needs_requests || pool->bill.unpriced > 0 ||
-        pool_unused_nodes(ledger, pool) == pool->nodes.len)
+        pool_unused_nodes(plan, pool) == pool->nodes.len)
         return false;
     EACH (node, pool->nodes)
         if (has_devices(catalog, (*node)->node->allocatable))
@@ -221,29 +223,29 @@ static bool can_change_type(const struct ledger *ledger, const struct ledger_poo
     return catalog_count(catalog, KIND_RESOURCE_SLICE) == 0;
 }
 
-void check_cheaper_types(struct ledger *ledger)
+void check_cheaper_types(struct cost_plan *plan)
 {
-    const struct instance_types *types = &ledger->input.trace->instance_types;
+    const struct instance_types *types = &plan->input.trace->instance_types;
     double pools = 0;
     if (!types->priced) {
-        findings_looked_at(ledger->adviser->findings,
+        findings_looked_at(plan->adviser->findings,
                            "no prices; give --prices, and --instance-types for the types to try");
         return;
     }
-    EACH (pool, ledger->pools) {
-        if (!can_change_type(ledger, pool))
+    EACH (pool, plan->pools) {
+        if (!can_change_type(plan, pool))
             continue;
-        struct money_item item = { ledger, .advice.subject = pool->name };
+        struct money_item item = { plan, .advice.subject = pool->name };
         struct pool_change earlier = pool->change;
         pools++;
-        ledger_focus(ledger, pool);
-        search_types(ledger, pool);
-        if (pool->change.type && item_show(&item, pool))
+        cost_plan_select_pool(plan, pool);
+        search_types(plan, pool);
+        if (pool->change.type && item_confirm(&item, pool))
             advise_type(&item, pool, earlier);
         else
-            ledger_undo(ledger, pool, earlier);
+            cost_plan_undo(plan, pool, earlier);
     }
-    findings_looked_at(ledger->adviser->findings, "%s for %s%s", counted((double)types->len, "type").text,
+    findings_looked_at(plan->adviser->findings, "%s for %s%s", counted((double)types->len, "type").text,
                        counted(pools, "pool").text,
                        types->guessed ? "; give --instance-types to try types that the cluster lacks" : "");
 }

@@ -4,15 +4,7 @@
 
 enum { MOST_NODES_NAMED = 6 };
 
-struct brief counted(double count, const char *noun)
-{
-    struct brief brief;
-    snprintf(brief.text, sizeof brief.text, "%.20s %.16s%s", count_text(round(count)).text, noun,
-             lround(count) == 1 ? "" : "s");
-    return brief;
-}
-
-struct brief money_text(double amount)
+static struct brief money_text(double amount)
 {
     struct brief brief;
     if (amount >= 1000)
@@ -21,24 +13,16 @@ struct brief money_text(double amount)
     return brief;
 }
 
-void append_listed(struct text *text, const char *name, size_t index, size_t count, size_t most)
+bool item_confirm(struct money_item *item, struct planned_pool *pool)
 {
-    if (index < most)
-        text_format(text, "%s%s", index == 0 ? "" : index + 1 == count ? " and " : ", ", name);
-    else if (index == most)
-        text_format(text, " and %zu more", count - most);
-}
-
-bool item_show(struct money_item *item, struct ledger_pool *pool)
-{
-    const char *flags = ledger_show(item->ledger, pool, &item->after);
+    const char *flags = cost_plan_replay_alone(item->plan, pool, &item->after);
     if (!flags) {
-        standing_release(&item->after);
+        assessment_release(&item->after);
         return false;
     }
-    item->before = item->ledger->before.bill;
-    item->advice.proof = (struct proof){ .command = "replay", .change = flags };
-    EACH (each, item->ledger->pools) {
+    item->before = item->plan->before.bill;
+    item->advice.proof = (struct proof){ .command = "replay", .flags = "--verbose", .change = flags };
+    EACH (each, item->plan->pools) {
         if (pool ? each != pool : !each->needs_requests)
             continue;
         bill_add(&item->saved, &each->saved, 1);
@@ -60,15 +44,15 @@ void item_tell_saving(struct money_item *item, const char *beyond)
     if (saved->unpriced > 0)
         text_format(
             &item->text,
-            item->ledger->input.run->node_costs.priced
+            item->plan->input.run->node_costs.priced
                 ? " For the whole sum a month, add the nodes that have no price to --prices."
                 : " For the sum a month, give --prices a CSV file with the columns instance_type and price.");
 }
 
-void item_count_moves(struct money_item *item, const struct ledger_pool *pool, size_t count)
+void item_count_moves(struct money_item *item, const struct planned_pool *pool, size_t count)
 {
-    const struct ledger *ledger = item->ledger;
-    const struct run *run = ledger->input.run;
+    const struct cost_plan *plan = item->plan;
+    const struct run *run = plan->input.run;
     struct moves *moves = &item->moves;
     struct map nodes = pool_first_nodes(pool, count);
     EACH (pod, run->pods) {
@@ -78,13 +62,13 @@ void item_count_moves(struct money_item *item, const struct ledger_pool *pool, s
         bool is_of_job = pod->workload != NONE && run->trace->demand.workloads.at[pod->workload].batch;
         moves->pods++;
         moves->of_jobs += is_of_job;
-        moves->alone += !is_of_job && map_get(&ledger->before.replicas, workload_key_of(run, pod)) == 1;
+        moves->alone += !is_of_job && map_get(&plan->before.replicas, workload_key_of(run, pod)) == 1;
         moves->without_requests += !amount_of(pod->shape->spec->requests->needs, RESOURCE_MEMORY);
     }
     map_release(&nodes);
     moves->lower_unreached_maximum |= pool->lowers_unreached_maximum;
     double fullness = pool_fullness(&item->after, pool->name);
-    if (!pool->is_autoscaled && fullness > pool_fullness(&ledger->before, pool->name) + 0.005 &&
+    if (!pool->is_autoscaled && fullness > pool_fullness(&plan->before, pool->name) + 0.005 &&
         (!moves->fullest || fullness > pool_fullness(&item->after, moves->fullest)))
         moves->fullest = pool->name;
 }
@@ -107,15 +91,15 @@ static void tell_moves(struct money_item *item)
         text_format(&item->drawback,
                     " There is less room to grow: requests reach %.0f%% of the pool %s, up from %.0f%%.",
                     100 * pool_fullness(&item->after, moves->fullest), moves->fullest,
-                    100 * pool_fullness(&item->ledger->before, moves->fullest));
+                    100 * pool_fullness(&item->plan->before, moves->fullest));
     if (moves->lower_unreached_maximum)
         text_format(&item->drawback, " The nodes are already too few for the pod autoscalers' maxReplicas, "
                                      "and would fall further short.");
 }
 
-void item_tell_drain(struct money_item *item, const struct ledger_pool *pool, size_t from, size_t to)
+void item_tell_drain(struct money_item *item, const struct planned_pool *pool, size_t from, size_t to)
 {
-    const struct catalog *catalog = &item->ledger->input.trace->catalog;
+    const struct catalog *catalog = &item->plan->input.trace->catalog;
     if (from == 0 && to == pool->nodes.len && !pool->is_autoscaled) {
         text_format(&item->how, " Scale the pool %s to 0.", pool->name);
         return;
@@ -124,7 +108,7 @@ void item_tell_drain(struct money_item *item, const struct ledger_pool *pool, si
     for (size_t i = from; i < to; i++)
         append_listed(&item->how, catalog_text(catalog, pool->nodes.at[i]->name), i - from, to - from,
                       MOST_NODES_NAMED);
-    text_format(&item->how, ".");
+    text_format(&item->how, "%s.", pool->is_autoscaled ? "" : ", and lower the pool's size to match");
     if (to - from > MOST_NODES_NAMED)
         text_format(&item->how, " Add -o FILE to the replay: the nodes to keep are in its table `nodes`.");
 }
@@ -140,7 +124,7 @@ static bool shows_system_pods(const struct trace *trace)
 
 static void tell_limits_of_input(struct money_item *item)
 {
-    const struct trace *trace = item->ledger->input.trace;
+    const struct trace *trace = item->plan->input.trace;
     if (trace->starts_at_snapshot)
         text_format(&item->drawback,
                     " A snapshot shows one instant, so check that the load is not higher at other times.");
@@ -151,18 +135,18 @@ static void tell_limits_of_input(struct money_item *item)
     if (trace->starts_at_snapshot && !shows_system_pods(trace))
         text_format(&item->drawback, " The input has no pod of kube-system: if it lacks other namespaces "
                                      "too, the nodes are fuller than they look.");
-    if (item->ledger->before.unplaced.count || item->ledger->before.held)
+    if (item->plan->before.unplaced.count || item->plan->before.held)
         text_format(&item->drawback, " Some pods are Pending or held already, and no room is kept for them.");
     if (trace->lacks_older_pods)
         text_format(&item->drawback,
                     " The log lacks pods that are older than it, so the nodes may be fuller than they look.");
-    if (notes_have_omission(&item->ledger->adviser->findings->notes))
+    if (notes_have_omission(&item->plan->adviser->findings->notes))
         text_format(&item->drawback, " What podsim left out of the input may need the room.");
 }
 
 static void add_effects(struct money_item *item)
 {
-    struct findings *findings = item->ledger->adviser->findings;
+    struct findings *findings = item->plan->adviser->findings;
     const struct bill *before = &item->before;
     const struct bill *after = &item->after.bill;
     const struct {
@@ -172,8 +156,6 @@ static void add_effects(struct money_item *item)
     } figures[] = {
         { "cost a month", before->per_month, after->per_month, money_text },
         { "nodes", before->nodes, after->nodes, count_text },
-        { "GPUs", before->gpus, after->gpus, count_text },
-        { "cores", round(before->cores), round(after->cores), count_text },
     };
     size_t count = 0;
     while (count < MOST_EFFECTS && item->advice.effects[count].measure)
@@ -186,16 +168,9 @@ static void add_effects(struct money_item *item)
                                  findings_text(findings, "%s", figures[i].text(figures[i].after).text) };
 }
 
-static const char *keep_sentences(struct findings *findings, struct text *text)
-{
-    const char *kept = text->len ? findings_text(findings, "%s", text_string(text) + 1) : NULL;
-    text_release(text);
-    return kept;
-}
-
 void item_advise(struct money_item *item)
 {
-    struct findings *findings = item->ledger->adviser->findings;
+    struct findings *findings = item->plan->adviser->findings;
     const struct bill *whole = &item->before;
     add_effects(item);
     tell_moves(item);
@@ -205,9 +180,9 @@ void item_advise(struct money_item *item)
     item->advice.value = item->saved.per_month > 0
                              ? value_of_saving(whole->per_month, whole->per_month - item->saved.per_month)
                              : value_of_saving(whole->cores, whole->cores - item->saved.cores);
-    item->advice.text = keep_sentences(findings, &item->text);
-    item->advice.drawback = keep_sentences(findings, &item->drawback);
-    item->advice.how = keep_sentences(findings, &item->how);
+    item->advice.text = findings_keep(findings, &item->text);
+    item->advice.drawback = findings_keep(findings, &item->drawback);
+    item->advice.how = findings_keep(findings, &item->how);
     findings_advise(findings, item->advice);
-    standing_release(&item->after);
+    assessment_release(&item->after);
 }

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_ADVISE_MONEY_ITEMS_H
 #define ANALYSIS_ADVISE_MONEY_ITEMS_H
 
-#include "analysis/advise/money/ledger.h"
+#include "analysis/advise/money/cost_plan.h"
 #include "base/text.h"
 
 /* What it takes to empty the nodes that an item removes. */
@@ -12,37 +12,30 @@ struct moves {
     bool lower_unreached_maximum;
 };
 
-/* Start with the ledger, and zero the rest.  Each sentence starts with a space. */
+/* Start with the plan, and zero the rest.  Each sentence starts with a space. */
 struct money_item {
-    struct ledger *ledger;
+    struct cost_plan *plan;
     struct advice advice;
     struct text text, drawback, how;
     struct bill before, saved;
-    struct standing after;
+    struct assessment after;
     struct moves moves;
 };
 
-/* Replay the item's own command, as ledger_show does, and take the savings of the pools that it changes.
- * If that replay does harm, return false and take nothing. */
-bool item_show(struct money_item *item, struct ledger_pool *pool);
+/* Replay the item's own command, as cost_plan_replay_alone does, and take the savings of the pools that it
+ * changes. If that replay does harm, return false and take nothing. */
+bool item_confirm(struct money_item *item, struct planned_pool *pool);
 
 /* Say how much the item saves.  `beyond` names the item that it comes on top of, or is NULL. */
 void item_tell_saving(struct money_item *item, const char *beyond);
 
 /* Count the pods, of those that start on a node, that must move if the pool loses its first `count` nodes. */
-void item_count_moves(struct money_item *item, const struct ledger_pool *pool, size_t count);
+void item_count_moves(struct money_item *item, const struct planned_pool *pool, size_t count);
 
 /* Say how to remove the pool's nodes from `from` to before `to`. */
-void item_tell_drain(struct money_item *item, const struct ledger_pool *pool, size_t from, size_t to);
+void item_tell_drain(struct money_item *item, const struct planned_pool *pool, size_t from, size_t to);
 
 /* Add the effects, the moves and what the input cannot show, advise the item, and release it. */
 void item_advise(struct money_item *item);
-
-/* "1 node" or "1,200 nodes". */
-struct brief counted(double count, const char *noun);
-struct brief money_text(double amount);
-
-/* Append the name at `index` of a list of `count`, as in "a, b and c" or "a, b, c and 2 more". */
-void append_listed(struct text *text, const char *name, size_t index, size_t count, size_t most);
 
 #endif

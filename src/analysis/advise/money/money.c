@@ -3,25 +3,25 @@
 /* Each check may replay about this many pods in all, and have this many replays however large the input. */
 enum { MOST_PODS_REPLAYED = 1500000, FEWEST_REPLAYS = 60 };
 
-static void run_within_effort(struct ledger *ledger, void (*check)(struct ledger *ledger))
+static void run_within_effort(struct cost_plan *plan, void (*check)(struct cost_plan *plan))
 {
-    struct findings *findings = ledger->adviser->findings;
-    ledger->last_replay =
-        findings->replays + MAX(FEWEST_REPLAYS, MOST_PODS_REPLAYED / ledger->adviser->baseline->pods.len);
-    check(ledger);
-    if (ledger->unsearched.count)
+    struct findings *findings = plan->adviser->findings;
+    plan->last_replay =
+        findings->replays + MAX(FEWEST_REPLAYS, MOST_PODS_REPLAYED / plan->adviser->baseline->pods.len);
+    check(plan);
+    if (plan->unsearched.count)
         findings_gap(findings, GAP_CANNOT_TELL, NULL,
                      "The cluster is large, so podsim did not finish its search of the %s that cost least. "
                      "Ask again after the other changes.",
-                     counted((double)ledger->unsearched.count, "pool").text);
-    map_reset(&ledger->unsearched);
+                     counted((double)plan->unsearched.count, "pool").text);
+    map_reset(&plan->unsearched);
 }
 
 static int run_checks(struct adviser *adviser)
 {
     static const struct {
         const char *name;
-        void (*run)(struct ledger *ledger);
+        void (*run)(struct cost_plan *plan);
     } checks[] = {
         { "spare-nodes", check_spare_nodes },
         { "pinned-nodes", check_pinned_nodes },
@@ -37,13 +37,13 @@ static int run_checks(struct adviser *adviser)
             "nothing: no pod but a DaemonSet's gets a node, so podsim cannot tell which nodes are needed");
         return 0;
     }
-    struct ledger ledger;
-    int status = ledger_open(&ledger, adviser);
+    struct cost_plan plan;
+    int status = cost_plan_open(&plan, adviser);
     for (size_t i = 0; i < ARRAY_LEN(checks) && status == 0; i++) {
         adviser->findings->check = checks[i].name;
-        run_within_effort(&ledger, checks[i].run);
+        run_within_effort(&plan, checks[i].run);
     }
-    ledger_release(&ledger);
+    cost_plan_release(&plan);
     return status;
 }
 

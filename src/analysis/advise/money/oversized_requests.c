@@ -16,7 +16,7 @@ static struct brief request_text(uint32_t resource, double amount)
     return brief;
 }
 
-static void enter_cut(struct ledger *ledger, const struct cut *cut)
+static void enter_cut(struct cost_plan *plan, const struct cut *cut)
 {
     struct text value = { 0 };
     text_format(&value, "%s/%s", cut->name, cut->container);
@@ -24,13 +24,13 @@ static void enter_cut(struct ledger *ledger, const struct cut *cut)
         if (cut->to[resource])
             text_format(&value, "%s%s=%s", strchr(text_string(&value), ':') ? "," : ":",
                         resource_names[resource], request_text(resource, (double)cut->to[resource]).text);
-    vec_push(ledger->requests, findings_text(ledger->adviser->findings, "%s", text_string(&value)));
+    vec_push(plan->requests, findings_text(plan->adviser->findings, "%s", text_string(&value)));
     text_release(&value);
 }
 
-static const char *patch_for(struct ledger *ledger, const cut_list *cuts)
+static const char *patch_for(struct cost_plan *plan, const cut_list *cuts)
 {
-    const struct catalog *catalog = &ledger->input.trace->catalog;
+    const struct catalog *catalog = &plan->input.trace->catalog;
     json_t *patches = json_array();
     EACH (cut, *cuts) {
         if (!cut->can_patch)
@@ -46,14 +46,14 @@ static const char *patch_for(struct ledger *ledger, const cut_list *cuts)
                   json_pack("[{sss{so}}]", "name", cut->container, "resources", "requests", requests));
         json_array_append_new(patches, patch);
     }
-    const char *text = json_array_size(patches) ? patches_text(ledger->adviser->findings, patches) : NULL;
+    const char *text = json_array_size(patches) ? patches_text(plan->adviser->findings, patches) : NULL;
     json_decref(patches);
-    return text && ledger_accepts_patch(ledger, text) ? text : NULL;
+    return text && cost_plan_accepts_patch(plan, text) ? text : NULL;
 }
 
 static void tell_cuts(struct money_item *item, const cut_list *cuts)
 {
-    struct findings *findings = item->ledger->adviser->findings;
+    struct findings *findings = item->plan->adviser->findings;
     const char **others = ARENA_NEW(&findings->arena, const char *, cuts->len);
     double from[USAGE_RESOURCES] = { 0 };
     double to[USAGE_RESOURCES] = { 0 };
@@ -101,7 +101,7 @@ static usec span_of_usage(const struct trace_usage *usage, const struct workload
 
 static void tell_risks(struct money_item *item, const cut_list *cuts)
 {
-    const struct trace *trace = item->ledger->input.trace;
+    const struct trace *trace = item->plan->input.trace;
     bool cuts_memory = false;
     bool is_autoscaled = false;
     bool is_guaranteed = false;
@@ -126,27 +126,27 @@ static void tell_risks(struct money_item *item, const cut_list *cuts)
         text_format(&item->drawback, " Limits stay, so Guaranteed pods become Burstable.");
 }
 
-static bool runs_cut_pods(const struct ledger *ledger, const struct ledger_pool *pool, const cut_list *cuts)
+static bool runs_cut_pods(const struct cost_plan *plan, const struct planned_pool *pool, const cut_list *cuts)
 {
     EACH (cut, *cuts)
-        if (pool_suits_pod(ledger, pool, cut->shape))
+        if (pool_suits_pod(plan, pool, cut->shape))
             return true;
     return false;
 }
 
-static void shrink_pool(struct ledger *ledger, struct ledger_pool *pool)
+static void shrink_pool(struct cost_plan *plan, struct planned_pool *pool)
 {
-    ledger_focus(ledger, pool);
-    size_t most = MIN(pool_removable_nodes(ledger, pool),
-                      pool->lifts_pins ? pool->change.count : pool_unpinned_nodes(ledger, pool));
+    cost_plan_select_pool(plan, pool);
+    size_t most = MIN(pool_removable_nodes(plan, pool),
+                      pool->lifts_pins ? pool->change.count : pool_unpinned_nodes(plan, pool));
     pool->needs_requests =
-        most > pool->change.count && ledger_search(ledger, pool, NULL, pool->change.count + 1, most, 0);
+        most > pool->change.count && cost_plan_search(plan, pool, NULL, pool->change.count + 1, most, 0);
 }
 
 static void advise_cuts(struct money_item *item, const cut_list *cuts, const struct pool_change *earlier)
 {
-    struct ledger *ledger = item->ledger;
-    struct findings *findings = ledger->adviser->findings;
+    struct cost_plan *plan = item->plan;
+    struct findings *findings = plan->adviser->findings;
     bool builds_on_others = false;
     bool patches_all = true;
     item->advice.subject = cuts->at[0].name;
@@ -154,7 +154,7 @@ static void advise_cuts(struct money_item *item, const cut_list *cuts, const str
                              ? findings_text(findings, "Lower the requests of %s", cuts->at[0].name)
                              : findings_text(findings, "Lower the requests of %s and %s", cuts->at[0].name,
                                              counted((double)cuts->len - 1, "other workload").text);
-    item->advice.remedy.patch = patch_for(ledger, cuts);
+    item->advice.remedy.patch = patch_for(plan, cuts);
     tell_cuts(item, cuts);
     tell_risks(item, cuts);
     EACH (cut, *cuts)
@@ -164,8 +164,8 @@ static void advise_cuts(struct money_item *item, const cut_list *cuts, const str
                     item->advice.remedy.patch ? " and the patch lacks" : "");
     if (item->saved.nodes > 0)
         text_format(&item->how, " Let the pods roll out first.");
-    EACH (pool, ledger->pools) {
-        size_t before = earlier[pool - ledger->pools.at].count;
+    EACH (pool, plan->pools) {
+        size_t before = earlier[pool - plan->pools.at].count;
         if (!pool->needs_requests)
             continue;
         builds_on_others |= before > 0;
@@ -184,58 +184,58 @@ static void advise_cuts(struct money_item *item, const cut_list *cuts, const str
 
 /* The saving is then what the autoscaler makes of the room.  Beside a change to a pool, that might be counted
  * twice. */
-static bool only_autoscalers_save(const struct ledger *ledger)
+static bool only_autoscalers_save(const struct cost_plan *plan)
 {
-    EACH (pool, ledger->pools)
+    EACH (pool, plan->pools)
         if (pool->needs_requests || (pool->is_autoscaled && pool->change.count))
             return false;
-    return ledger->input.run->scales_nodes;
+    return plan->input.run->scales_nodes;
 }
 
-static void try_cuts(struct ledger *ledger, const cut_list *cuts)
+static void try_cuts(struct cost_plan *plan, const cut_list *cuts)
 {
-    struct money_item item = { .ledger = ledger };
-    struct pool_change *earlier = NEW(struct pool_change, ledger->pools.len);
+    struct money_item item = { .plan = plan };
+    struct pool_change *earlier = NEW(struct pool_change, plan->pools.len);
     EACH (cut, *cuts)
-        enter_cut(ledger, cut);
-    EACH (pool, ledger->pools) {
-        earlier[pool - ledger->pools.at] = pool->change;
-        if (!pool->is_autoscaled && runs_cut_pods(ledger, pool, cuts))
-            shrink_pool(ledger, pool);
+        enter_cut(plan, cut);
+    EACH (pool, plan->pools) {
+        earlier[pool - plan->pools.at] = pool->change;
+        if (!pool->is_autoscaled && runs_cut_pods(plan, pool, cuts))
+            shrink_pool(plan, pool);
     }
-    if (item_show(&item, NULL)) {
-        if (only_autoscalers_save(ledger)) {
-            item.saved = ledger->before.bill;
+    if (item_confirm(&item, NULL)) {
+        if (only_autoscalers_save(plan)) {
+            item.saved = plan->before.bill;
             bill_add(&item.saved, &item.after.bill, -1);
         }
         advise_cuts(&item, cuts, earlier);
     } else {
         findings_gap(
-            ledger->adviser->findings, GAP_NO_REMEDY, cuts->at[0].name,
+            plan->adviser->findings, GAP_NO_REMEDY, cuts->at[0].name,
             "%s requests far more than it uses, but a replay with lower requests serves the pods worse.",
             cuts->at[0].name);
-        EACH (pool, ledger->pools) {
-            ledger_undo(ledger, pool, earlier[pool - ledger->pools.at]);
+        EACH (pool, plan->pools) {
+            cost_plan_undo(plan, pool, earlier[pool - plan->pools.at]);
             pool->needs_requests = false;
         }
     }
     free(earlier);
 }
 
-void check_oversized_requests(struct ledger *ledger)
+void check_oversized_requests(struct cost_plan *plan)
 {
-    size_t known = ledger->input.trace->usage.series.len;
+    size_t known = plan->input.trace->usage.series.len;
     if (known == 0) {
-        findings_looked_at(ledger->adviser->findings,
+        findings_looked_at(plan->adviser->findings,
                            "no usage in the input; add a table of usage, or Prometheus metrics");
         return;
     }
-    cut_list cuts = request_cuts_find(ledger);
+    cut_list cuts = request_cuts_find(plan);
     findings_looked_at(
-        ledger->adviser->findings, "the usage of %s%s", counted((double)known, "workload").text,
+        plan->adviser->findings, "the usage of %s%s", counted((double)known, "workload").text,
         cuts.len > MOST_WORKLOADS_CUT ? "; only the largest cuts are advised, so ask again after them" : "");
     cuts.len = MIN(cuts.len, MOST_WORKLOADS_CUT);
     if (cuts.len)
-        try_cuts(ledger, &cuts);
+        try_cuts(plan, &cuts);
     vec_release(cuts);
 }

@@ -4,6 +4,7 @@
  * nodes ran out of unpinned ones. */
 #include "analysis/advise/money/money.h"
 #include "analysis/advise/patches.h"
+#include "run/described_pods.h"
 
 enum { MOST_OWNERS_TOLD = 5 };
 
@@ -17,10 +18,10 @@ struct pin_owner {
 
 typedef VEC(struct pin_owner) owner_list;
 
-static struct pin_owner owner_of(const struct ledger *ledger, const struct node_pin *pin)
+static struct pin_owner owner_of(const struct cost_plan *plan, const struct node_pin *pin)
 {
-    const struct trace *trace = ledger->input.trace;
-    const struct task *task = pin->task == NONE ? NULL : &ledger->original.demand.tasks.at[pin->task];
+    const struct trace *trace = plan->input.trace;
+    const struct task *task = pin->task == NONE ? NULL : &plan->original.demand.tasks.at[pin->task];
     const struct workload *workload =
         task && task->workload != NONE ? &trace->demand.workloads.at[task->workload] : NULL;
     struct object_name name =
@@ -30,7 +31,7 @@ static struct pin_owner owner_of(const struct ledger *ledger, const struct node_
                                               workload && !workload->bare ? workload->name : task->name };
     return (
         struct pin_owner){ pin, workload,
-                           findings_text(ledger->adviser->findings, "%s",
+                           findings_text(plan->adviser->findings, "%s",
                                          catalog_full_name(&trace->catalog, name.namespace, name.name).text),
                            0 };
 }
@@ -42,15 +43,15 @@ static int most_pins_first(const void *left, const void *right)
     return a->pins != b->pins ? COMPARE(b->pins, a->pins) : strcmp(a->name, b->name);
 }
 
-static owner_list find_owners(const struct ledger *ledger, const struct ledger_pool *pool)
+static owner_list find_owners(const struct cost_plan *plan, const struct planned_pool *pool)
 {
     struct map nodes = pool_first_nodes(pool, pool->change.count);
     struct map indices = { 0 };
     owner_list owners = { 0 };
-    EACH (pin, ledger->pins) {
+    EACH (pin, plan->pins) {
         if (!map_get(&nodes, pin->node))
             continue;
-        struct pin_owner owner = owner_of(ledger, pin);
+        struct pin_owner owner = owner_of(plan, pin);
         if (map_index(&indices, hash_text(owner.name)) == NONE) {
             map_set_index(&indices, hash_text(owner.name), owners.len);
             vec_push(owners, owner);
@@ -110,14 +111,14 @@ static void add_remedy(struct money_item *item, const owner_list *owners)
     json_t *patches = json_array();
     bool is_whole = true;
     EACH (owner, *owners) {
-        json_t *patch = patch_for(&item->ledger->input.trace->catalog, owner);
+        json_t *patch = patch_for(&item->plan->input.trace->catalog, owner);
         is_whole &= patch != NULL;
         if (patch)
             json_array_append_new(patches, patch);
     }
     const char *patch =
-        json_array_size(patches) ? patches_text(item->ledger->adviser->findings, patches) : NULL;
-    item->advice.remedy.patch = patch && ledger_accepts_patch(item->ledger, patch) ? patch : NULL;
+        json_array_size(patches) ? patches_text(item->plan->adviser->findings, patches) : NULL;
+    item->advice.remedy.patch = patch && cost_plan_accepts_patch(item->plan, patch) ? patch : NULL;
     json_decref(patches);
     if (item->advice.remedy.patch)
         text_format(
@@ -143,19 +144,19 @@ static void tell_risks(struct money_item *item, const owner_list *owners)
         text_format(&item->drawback, " You must create a pod without a controller again yourself.");
 }
 
-static void advise_unpinning(struct money_item *item, struct ledger_pool *pool, size_t earlier)
+static void advise_unpinning(struct money_item *item, struct planned_pool *pool, size_t earlier)
 {
-    struct findings *findings = item->ledger->adviser->findings;
-    owner_list owners = find_owners(item->ledger, pool);
+    struct findings *findings = item->plan->adviser->findings;
+    owner_list owners = find_owners(item->plan, pool);
     const char **others = ARENA_NEW(&findings->arena, const char *, owners.len);
-    struct brief nodes = counted((double)(pool->change.count - earlier), "node");
+    struct counted_noun nodes = counted((double)(pool->change.count - earlier), "node");
     const struct pin_owner *first = vec_address(owners, 0);
     item->advice.subject = first->pin->task == NONE ? pool->name : first->name;
     item->advice.other_subjects.at = others;
     item->advice.title =
         findings_text(findings, "Unpin and remove %s of the pool %s", nodes.text, pool->name);
-    text_format(&item->text, " The pool %s could do without %s  that %s pinned.", pool->name, nodes.text,
-                pool->change.count - earlier == 1 ? "is" : "are");
+    text_format(&item->text, " The pool %s could do without %s, but for what pins %s.", pool->name,
+                nodes.text, pool->change.count - earlier == 1 ? "it" : "them");
     EACH (owner, owners) {
         if (owner < owners.at + MOST_OWNERS_TOLD)
             tell_pin(&item->text, owner);
@@ -174,31 +175,37 @@ static void advise_unpinning(struct money_item *item, struct ledger_pool *pool, 
     vec_release(owners);
 }
 
-static void check_pool(struct ledger *ledger, struct ledger_pool *pool)
+static void check_pool(struct cost_plan *plan, struct planned_pool *pool)
 {
     struct pool_change earlier = pool->change;
-    struct money_item item = { .ledger = ledger };
-    ledger_focus(ledger, pool);
-    size_t most = pool_removable_nodes(ledger, pool);
-    if (pool_unpinned_nodes(ledger, pool) > earlier.count || most <= earlier.count ||
-        !ledger_search(ledger, pool, NULL, earlier.count + 1, most, 0))
+    struct money_item item = { .plan = plan };
+    cost_plan_select_pool(plan, pool);
+    size_t most = pool_removable_nodes(plan, pool);
+    size_t unpinned = pool_unpinned_nodes(plan, pool);
+    size_t fewest = MAX(MAX(unpinned, earlier.count) + 1, pool_fewest_spare(pool));
+    if (most < fewest || !cost_plan_search(plan, pool, NULL, fewest, most, 0))
         return;
-    pool->lifts_pins = item_show(&item, pool);
+    pool->lifts_pins = item_confirm(&item, pool);
     if (pool->lifts_pins)
         advise_unpinning(&item, pool, earlier.count);
     else
-        ledger_undo(ledger, pool, earlier);
+        cost_plan_undo(plan, pool, earlier);
 }
 
-void check_pinned_nodes(struct ledger *ledger)
+void check_pinned_nodes(struct cost_plan *plan)
 {
     struct map pinned = { 0 };
-    EACH (pin, ledger->pins)
+    if (trace_has_described_pods(plan->input.trace)) {
+        findings_looked_at(plan->adviser->findings,
+                           "nothing, as `kubectl describe nodes` does not show which pods may be moved");
+        return;
+    }
+    EACH (pin, plan->pins)
         map_set(&pinned, pin->node, 1);
-    EACH (pool, ledger->pools)
-        if (pinned.count && !pool->limit && pool_has_slack(ledger, pool))
-            check_pool(ledger, pool);
-    findings_looked_at(ledger->adviser->findings, "%s that an annotation, a budget or a pod keeps",
+    EACH (pool, plan->pools)
+        if (pinned.count && !pool->limit && pool_has_slack(plan, pool))
+            check_pool(plan, pool);
+    findings_looked_at(plan->adviser->findings, "%s that an annotation, a budget or a pod keeps",
                        counted((double)pinned.count, "node").text);
     map_release(&pinned);
 }

@@ -1,6 +1,6 @@
 #include "analysis/advise/money/request_cuts.h"
 
-#include "analysis/advise/money/stress.h"
+#include "analysis/fit/items.h"
 #include "decode/kinds/workloads/horizontal_pod_autoscaler.h"
 
 #define MARGIN 1.3 /* of a new request over the peak */
@@ -52,9 +52,9 @@ static int64_t request_of(const json_t *container, const char *resource, uint32_
 }
 
 /* A template's own container, not one that a webhook has added to its pods. */
-static void choose_container(const struct ledger *ledger, struct cut *cut, sym spec_text)
+static void choose_container(const struct cost_plan *plan, struct cut *cut, sym spec_text)
 {
-    json_t *spec = json_loads(catalog_text(&ledger->input.trace->catalog, spec_text), 0, NULL);
+    json_t *spec = json_loads(catalog_text(&plan->input.trace->catalog, spec_text), 0, NULL);
     const json_t *containers = json_object_get(spec, "containers");
     for (size_t i = 0; !json_object_get(spec, "resources") && i < json_array_size(containers); i++) {
         const json_t *container = json_array_get(containers, i);
@@ -64,7 +64,7 @@ static void choose_container(const struct ledger *ledger, struct cut *cut, sym s
         if (!name || !is_plain_name(name) || cpu < cut->from[RESOURCE_CPU] ||
             (cpu == cut->from[RESOURCE_CPU] && memory <= cut->from[RESOURCE_MEMORY]))
             continue;
-        cut->container = findings_text(ledger->adviser->findings, "%s", name);
+        cut->container = findings_text(plan->adviser->findings, "%s", name);
         cut->from[RESOURCE_CPU] = cpu;
         cut->from[RESOURCE_MEMORY] = memory;
     }
@@ -113,7 +113,7 @@ static int64_t least_allowed(const struct trace *trace, sym namespace, uint32_t 
     return least;
 }
 
-static void choose_requests(const struct ledger *ledger, struct cut *cut, const struct object *autoscaler)
+static void choose_requests(const struct cost_plan *plan, struct cut *cut, const struct object *autoscaler)
 {
     for (uint32_t resource = 0; resource < USAGE_RESOURCES; resource++) {
         double share = share_in_use(autoscaler, resource);
@@ -121,7 +121,7 @@ static void choose_requests(const struct ledger *ledger, struct cut *cut, const 
         double needed = share > 0 ? fmax(step, MARGIN * cut->peak[resource] / share) : INFINITY;
         if (cut->peak[resource] < 0 || 2 * needed > (double)cut->from[resource])
             continue;
-        needed = fmax(needed, (double)least_allowed(ledger->input.trace, cut->workload->namespace, resource));
+        needed = fmax(needed, (double)least_allowed(plan->input.trace, cut->workload->namespace, resource));
         needed = ceil(needed / step - 1e-9) * step;
         double freed = ((double)cut->from[resource] - needed) * (double)cut->pods;
         if (2 * needed > (double)cut->from[resource] || freed < (double)least_freed[resource])
@@ -160,11 +160,11 @@ static bool may_cut(const struct catalog *catalog, const struct cut *cut)
            is_plain_name(catalog_text(catalog, workload->name));
 }
 
-cut_list request_cuts_find(const struct ledger *ledger)
+cut_list request_cuts_find(const struct cost_plan *plan)
 {
-    const struct trace *trace = ledger->input.trace;
-    const struct run *run = ledger->input.run;
-    struct map autoscalers = pod_autoscalers_by_target(trace);
+    const struct trace *trace = plan->input.trace;
+    const struct run *run = plan->input.run;
+    struct map autoscalers = final_autoscalers(trace);
     struct map templates = templates_of(trace);
     pod_count_changes *changes = NEW(pod_count_changes, trace->demand.workloads.len);
     cut_list cuts = { 0 };
@@ -187,14 +187,15 @@ cut_list request_cuts_find(const struct ledger *ledger)
             sym template = (sym)map_get(
                 &templates, hash_mix(key_pair(workload->namespace, workload->name), workload->kind));
             cut->name =
-                findings_text(ledger->adviser->findings, "%s",
+                findings_text(plan->adviser->findings, "%s",
                               catalog_full_name(&trace->catalog, workload->namespace, workload->name).text);
             cut->can_patch = template && !workload->operated &&
                              (workload->kind == KIND_DEPLOYMENT || workload->kind == KIND_STATEFUL_SET);
             find_peaks(cut, series, &changes[cut - cuts.at], run->end);
-            choose_container(ledger, cut, template ? template : cut->shape->spec->text);
-            choose_requests(ledger, cut,
-                            map_pointer(&autoscalers, hpa_workload_key(&trace->catalog, workload)));
+            choose_container(plan, cut, template ? template : cut->shape->spec->text);
+            const struct version *autoscaler =
+                map_pointer(&autoscalers, hpa_workload_key(&trace->catalog, workload));
+            choose_requests(plan, cut, autoscaler ? autoscaler->object : NULL);
         }
         vec_release(changes[cut - cuts.at]);
         if (cut->worth > 0)

@@ -25,6 +25,6 @@ struct cut {
 typedef VEC(struct cut) cut_list;
 
 /* The largest first.  The caller releases the list. */
-cut_list request_cuts_find(const struct ledger *ledger);
+cut_list request_cuts_find(const struct cost_plan *plan);
 
 #endif

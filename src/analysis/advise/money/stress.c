@@ -1,6 +1,7 @@
 #include "analysis/advise/money/stress.h"
 
 #include "analysis/advise/trial.h"
+#include "analysis/fit/items.h"
 #include "analysis/size/outages.h"
 #include "analysis/survive/outage.h"
 #include "base/text.h"
@@ -124,16 +125,6 @@ static int lose_nodes(const struct stress *stress, struct map *failed)
     return has_some ? lose_each(stress, LOST_LABEL, failed) : 0;
 }
 
-struct map pod_autoscalers_by_target(const struct trace *trace)
-{
-    struct map autoscalers = { 0 };
-    EACH (version, trace->history.versions)
-        if (version->object->kind == KIND_HPA && hpa_target_key(&trace->catalog, version->object))
-            map_set_pointer(&autoscalers, hpa_target_key(&trace->catalog, version->object),
-                            version->gone ? NULL : version->object);
-    return autoscalers;
-}
-
 /* A rollout that may take a pod away first needs no spare room. */
 static bool start_rollout(struct workload *workload, struct step *step)
 {
@@ -149,9 +140,9 @@ static bool start_rollout(struct workload *workload, struct step *step)
     return true;
 }
 
-static bool scale_to_maximum(const struct object *autoscaler, struct step *step)
+static bool scale_to_maximum(const struct version *autoscaler, struct step *step)
 {
-    const struct hpa_spec *spec = autoscaler ? autoscaler->decoded : NULL;
+    const struct hpa_spec *spec = autoscaler ? autoscaler->object->decoded : NULL;
     if (!spec || spec->most <= step->workload.replicas)
         return false;
     enum { MOST_REPLICAS_TRIED = 2000 };
@@ -175,7 +166,7 @@ static void drop_quotas(struct demand *demand)
 static bool change_deployments(const struct stress *stress, enum harm kind)
 {
     struct demand *demand = &stress->trace->demand;
-    struct map autoscalers = pod_autoscalers_by_target(stress->trace);
+    struct map autoscalers = final_autoscalers(stress->trace);
     struct map seen = { 0 };
     size_t steps = demand->steps.len;
     for (size_t i = steps; i-- > 0;) {
@@ -199,7 +190,7 @@ static bool change_deployments(const struct stress *stress, enum harm kind)
     return demand->steps.len > steps;
 }
 
-static int strain_deployments(const struct stress *stress, enum harm kind, struct map *failed)
+static int stress_deployments(const struct stress *stress, enum harm kind, struct map *failed)
 {
     const struct advice_request *request = stress->adviser->request;
     if (!change_deployments(stress, kind))
@@ -223,5 +214,5 @@ int stress_replay(const struct stress *stress, enum harm kind, struct map *faile
 {
     return kind == HARM_ZONE_LOSS   ? lose_zones(stress, failed)
            : kind == HARM_NODE_LOSS ? lose_nodes(stress, failed)
-                                    : strain_deployments(stress, kind, failed);
+                                    : stress_deployments(stress, kind, failed);
 }

@@ -3,7 +3,7 @@
 #define ANALYSIS_ADVISE_MONEY_STRESS_H
 
 #include "analysis/advise/check.h"
-#include "analysis/advise/money/standing.h"
+#include "analysis/advise/money/assessment.h"
 
 struct stress {
     const struct adviser *adviser;
@@ -17,8 +17,5 @@ struct stress {
  * A workload's count is that of its missing pods for a zone or a maximum, and otherwise 1.  Return 0, or -1
  * with the request's error set. */
 int stress_replay(const struct stress *stress, enum harm kind, struct map *failed);
-
-/* The last version of the HorizontalPodAutoscaler of each workload that has one, by hpa_workload_key. */
-struct map pod_autoscalers_by_target(const struct trace *trace);
 
 #endif

@@ -45,13 +45,15 @@ static void ask_eviction(struct upgrade *upgrade, struct engine *engine, uint32_
     const char *reason = engine_pdb_refusal(engine, pod, &for_good);
     if (!reason)
         return;
-    /* Several budgets are "A and B", and no name has a space in it. */
+    /* Several budgets are "A and B". */
     const char *names = engine_pdb_names(engine, pod);
-    const char *last = strrchr(names, ' ');
-    count_refusal(upgrade, findings_text(findings, "%.*s", (int)strcspn(names, " "), names), node,
+    const char *other = strstr(names, " and ");
+    int size = (int)(other ? (size_t)(other - names) : strlen(names));
+    count_refusal(upgrade, findings_text(findings, "%.*s", size, names), node,
                   (struct refusals){ .unready_pods = !engine_pod_is_ready(engine, pod),
                                      .lasting_reason = for_good ? reason : NULL,
-                                     .partner = last ? findings_text(findings, "%s", last + 1) : NULL });
+                                     .partner = other ? findings_text(findings, "%s", other + strlen(" and "))
+                                                      : NULL });
 }
 
 /* The upgrade stops at the first budget, so ask about the nodes whose turn never came too. */
@@ -137,8 +139,7 @@ static void describe_fault(struct upgrade *upgrade, struct observation *observat
                            const struct version *version, const struct refusals *refusals)
 {
     struct findings *findings = upgrade->adviser->findings;
-    const char *nodes = findings_text(findings, "%s node%s", count_text((double)refusals->nodes).text,
-                                      plural(refusals->nodes));
+    const char *nodes = findings_text(findings, "%s", counted((double)refusals->nodes, "node").text);
     if (refusals->partner) {
         observation->fault = findings_text(findings,
                                            "The budgets %s and %s cover the same pods. The Eviction API "
@@ -163,10 +164,8 @@ static const char *cost_of(const struct upgrade *upgrade, const struct object *b
         if (recovery->namespace != budget->namespace || recovery->lowest_ready > 0 || !recovery->ready_before)
             continue;
         EACH (pod, run->pods) {
-            sym owner =
-                pod->workload == NONE ? pod->name : run->trace->demand.workloads.at[pod->workload].name;
-            if (pod->namespace != budget->namespace || owner != recovery->name || !pod->shape ||
-                !selector_matches(&budget->pdb->selector, pod->shape->labels))
+            if (pod->namespace != budget->namespace || pod_owner_name(run, pod) != recovery->name ||
+                !pod->shape || !selector_matches(&budget->pdb->selector, pod->shape->labels))
                 continue;
             struct full_name name = catalog_full_name(run->catalog, recovery->namespace, recovery->name);
             return recovery->recovered == NEVER
@@ -232,7 +231,7 @@ static void observe_budgets(struct upgrade *upgrade, bool is_patched, struct sur
     map_release(&versions);
 }
 
-static int probe_budgets(struct adviser *adviser, const char *patch, struct survey *survey)
+static int examine_budgets(struct adviser *adviser, const char *patch, struct survey *survey)
 {
     struct upgrade upgrade = { .adviser = adviser };
     int status = trial_prepare(&upgrade.trial, adviser, &(struct remedy){ .patch = patch }, NULL) ||
@@ -243,11 +242,10 @@ static int probe_budgets(struct adviser *adviser, const char *patch, struct surv
     if (status == 0)
         observe_budgets(&upgrade, patch, survey);
     if (status == 0 && !patch)
-        findings_looked_at(
-            adviser->findings, "%s PodDisruptionBudget%s, in an upgrade of %s node%s",
-            count_text((double)survey->observations.len).text, plural((int64_t)survey->observations.len),
-            count_text((double)upgrade.figures->nodes.len).text, plural((int64_t)upgrade.figures->nodes.len));
-    if (obstacle && !patch && upgrade.refusals.count == 0)
+        findings_looked_at(adviser->findings, "%s, in an upgrade of %s",
+                           counted((double)survey->observations.len, "PodDisruptionBudget").text,
+                           counted((double)upgrade.figures->nodes.len, "node").text);
+    if (obstacle && !patch && !survey_has_fault(survey))
         findings_gap(adviser->findings, GAP_NO_REMEDY, NULL,
                      "An upgrade of every node does not finish, because %s. `podsim replay %s` shows more.",
                      obstacle, upgrade.flags);
@@ -258,13 +256,13 @@ static int probe_budgets(struct adviser *adviser, const char *patch, struct surv
 
 static int check_budgets(struct adviser *adviser)
 {
-    static const struct probe probe = { .run = probe_budgets,
-                                        .measure = "nodes that it blocks",
-                                        .risk = RISK_LASTING,
-                                        .title = { "Let ", " allow a drain" },
-                                        .noun = "budgets" };
+    static const struct fault_finder finder = { .run = examine_budgets,
+                                                .measure = "nodes that it blocks",
+                                                .risk = RISK_LASTING,
+                                                .title = { "Let ", " allow a drain" },
+                                                .noun = "budgets" };
     if (catalog_count(&adviser->request->trace->catalog, KIND_PDB)) {
-        find_cures(adviser, &probe);
+        find_cures(adviser, &finder);
         return 0;
     }
     findings_looked_at(adviser->findings, "nothing, as the input has no PodDisruptionBudget");

@@ -56,7 +56,5 @@ const char *obstacle_clause(const struct adviser *adviser, const struct obstacle
     struct text clause = { 0 };
     const char *detail = obstacle->reason.detail;
     adviser->request->describe_cause(cause_name(obstacle->reason.cause), detail ? detail : "", &clause);
-    const char *kept = findings_text(adviser->findings, "%s", text_string(&clause));
-    text_release(&clause);
-    return kept;
+    return findings_keep(adviser->findings, &clause);
 }

@@ -5,7 +5,7 @@
 /* Beyond the first of these, like items are joined into one. */
 enum { MOST_SEPARATE_ITEMS = 3, MOST_NAMED = 5, MOST_CONFIRMATIONS = 4 };
 
-struct patient {
+struct attempt {
     const struct observation *before;
     const struct cure *cure; /* the one that is being tried or has worked, or NULL */
     bool is_cured;
@@ -14,10 +14,10 @@ struct patient {
 
 struct search {
     struct adviser *adviser;
-    const struct probe *probe;
+    const struct fault_finder *finder;
     struct survey first;
-    VEC(struct patient) patients; /* the faulty objects, the worst first */
-    /* The latest patch that was probed, and what came of it. */
+    VEC(struct attempt) attempts; /* the faulty objects, the worst first */
+    /* The latest patch that was replayed, and what came of it. */
     const char *patch;
     struct survey latest;
 };
@@ -58,6 +58,14 @@ json_t *observation_patch(struct observation *observation, struct findings *find
     return NULL;
 }
 
+bool survey_has_fault(const struct survey *survey)
+{
+    EACH (observation, survey->observations)
+        if (observation->is_faulty)
+            return true;
+    return false;
+}
+
 static void survey_release(struct survey *survey)
 {
     EACH (observation, survey->observations)
@@ -74,8 +82,8 @@ static uint64_t key_of(const struct observation *observation)
 
 static int worst_first(const void *left, const void *right)
 {
-    const struct observation *a = ((const struct patient *)left)->before;
-    const struct observation *b = ((const struct patient *)right)->before;
+    const struct observation *a = ((const struct attempt *)left)->before;
+    const struct observation *b = ((const struct attempt *)right)->before;
     return a->share != b->share ? COMPARE(b->share, a->share) : strcmp(a->subject, b->subject);
 }
 
@@ -85,19 +93,19 @@ static bool shows_cure(const struct observation *before, const struct observatio
     return (!after->is_faulty || gains) && after->waiting <= before->waiting;
 }
 
-/* Probe the cures of these patients together.  Return how many they do not cure, or -1 on failure. */
-static int try_cures(struct search *search, struct patient *patients, size_t count)
+/* Replay the cures of these attempts together.  Return how many they do not cure, or -1 on failure. */
+static int try_cures(struct search *search, struct attempt *attempts, size_t count)
 {
     json_t *manifests = json_array();
     for (size_t i = 0; i < count; i++)
-        if (patients[i].cure)
-            json_array_append(manifests, patients[i].cure->patch);
+        if (attempts[i].cure)
+            json_array_append(manifests, attempts[i].cure->patch);
     const char *patch = patches_text(search->adviser->findings, manifests);
     json_decref(manifests);
     if (*patch && !(search->patch && same(patch, search->patch))) {
         survey_release(&search->latest);
         search->patch = patch;
-        if (search->probe->run(search->adviser, patch, &search->latest))
+        if (search->finder->run(search->adviser, patch, &search->latest))
             return -1;
     }
 
@@ -105,42 +113,33 @@ static int try_cures(struct search *search, struct patient *patients, size_t cou
     int failures = 0;
     EACH (observation, search->latest.observations)
         map_set_pointer(&observed, key_of(observation), observation);
-    for (struct patient *patient = patients; patient < patients + count; patient++) {
+    for (struct attempt *attempt = attempts; attempt < attempts + count; attempt++) {
         const struct observation *after =
-            patient->cure ? map_pointer(&observed, key_of(patient->before)) : NULL;
-        patient->is_cured = after && shows_cure(patient->before, after);
-        patient->after = after ? *after : (struct observation){ 0 };
-        failures += patient->cure && !patient->is_cured;
+            attempt->cure ? map_pointer(&observed, key_of(attempt->before)) : NULL;
+        attempt->is_cured = after && shows_cure(attempt->before, after);
+        attempt->after = after ? *after : (struct observation){ 0 };
+        failures += attempt->cure && !attempt->is_cured;
     }
     map_release(&observed);
     return failures;
 }
 
-/* Leave a cure only with the patients that it cures, in a probe that has no other cure in it. */
+/* Leave a cure only with the attempts that it cures, in a replay that has no other cure in it. */
 static int choose_cures(struct search *search)
 {
     for (size_t round = 0; round < MOST_CURES + MOST_CONFIRMATIONS; round++) {
-        EACH (patient, search->patients) {
-            const struct cure *next = round < MOST_CURES ? &patient->before->cures[round] : NULL;
-            if (!patient->is_cured)
-                patient->cure = next && next->patch ? next : NULL;
+        EACH (attempt, search->attempts) {
+            const struct cure *next = round < MOST_CURES ? &attempt->before->cures[round] : NULL;
+            if (!attempt->is_cured)
+                attempt->cure = next && next->patch ? next : NULL;
         }
-        int failures = try_cures(search, search->patients.at, search->patients.len);
+        int failures = try_cures(search, search->attempts.at, search->attempts.len);
         if (failures <= 0)
             return failures;
     }
-    EACH (patient, search->patients)
-        patient->is_cured = false;
+    EACH (attempt, search->attempts)
+        attempt->is_cured = false;
     return 0;
-}
-
-static void add_names(struct text *out, const struct patient *patients, size_t count)
-{
-    size_t named = count > MOST_NAMED + 1 ? MOST_NAMED : count;
-    for (size_t i = 0; i < named; i++)
-        text_format(out, "%s%s", i == 0 ? "" : i == count - 1 ? " and " : ", ", patients[i].before->subject);
-    if (named < count)
-        text_format(out, " and %s more", count_text((double)(count - named)).text);
 }
 
 static const char *measure_text(struct findings *findings, int64_t count, int64_t of)
@@ -148,14 +147,14 @@ static const char *measure_text(struct findings *findings, int64_t count, int64_
     return findings_text(findings, "%s of %s", count_text((double)count).text, count_text((double)of).text);
 }
 
-static void add_effects(const struct search *search, const struct patient *worst, bool has_others,
+static void add_effects(const struct search *search, const struct attempt *worst, bool has_others,
                         struct advice *item)
 {
     struct findings *findings = search->adviser->findings;
     const struct effect *whole = &search->latest.whole;
     item->effects[0] =
-        (struct effect){ findings_text(findings, "%s%s%s", search->probe->measure, has_others ? ", for " : "",
-                                       has_others ? worst->before->subject : ""),
+        (struct effect){ findings_text(findings, "%s%s%s", search->finder->measure,
+                                       has_others ? ", for " : "", has_others ? worst->before->subject : ""),
                          measure_text(findings, worst->before->count, worst->before->of),
                          measure_text(findings, worst->after.count, worst->after.of) };
     if (whole->measure && !same(whole->after, search->first.whole.after))
@@ -170,54 +169,54 @@ static const char *patched_name(struct findings *findings, const json_t *patch)
                          json_string_value(json_object_get(metadata, "name")));
 }
 
-/* The latest probe was of these patients' cures, and they all worked. */
-static struct advice item_of(const struct search *search, const struct patient *patients, size_t count)
+/* The latest replay was of these attempts' cures, and they all worked. */
+static struct advice item_of(const struct search *search, const struct attempt *attempts, size_t count)
 {
     struct findings *findings = search->adviser->findings;
-    const struct probe *probe = search->probe;
-    const struct patient *worst = patients;
+    const struct fault_finder *finder = search->finder;
+    const struct attempt *worst = attempts;
     const char **others = ARENA_NEW(&findings->arena, const char *, count);
     double share = 0;
     for (size_t i = 0; i < count; i++) {
-        others[i] = patched_name(findings, patients[i].cure->patch);
-        share += patients[i].before->share;
+        others[i] = patched_name(findings, attempts[i].cure->patch);
+        share += attempts[i].before->share;
     }
     struct advice item = {
         .subject = others[0],
         .other_subjects = { others + 1, count - 1 },
         .drawback = worst->after.cost ? worst->after.cost : worst->cure->drawback,
-        .value = value_of_risk(probe->risk, share),
+        .value = value_of_risk(finder->risk, share),
         .remedy.patch = search->patch,
         .proof = worst->before->proof,
     };
-    const char *subject = count == 1
-                              ? worst->before->subject
-                              : findings_text(findings, "%s %s", count_text((double)count).text, probe->noun);
+    const char *subject =
+        count == 1 ? worst->before->subject
+                   : findings_text(findings, "%s %s", count_text((double)count).text, finder->noun);
     struct text text = { 0 };
     text_format(&text, "%s The patch %s.", worst->before->fault, worst->cure->change);
     if (count > 1) {
         text_format(&text, " It also has a cure for ");
-        add_names(&text, patients + 1, count - 1);
+        for (size_t i = 1; i < count; i++)
+            append_listed(&text, attempts[i].before->subject, i - 1, count - 1, MOST_NAMED);
         text_format(&text, ".");
     }
-    item.title = findings_text(findings, "%s%s%s", probe->title[0], subject, probe->title[1]);
-    item.text = findings_text(findings, "%s", text_string(&text));
+    item.title = findings_text(findings, "%s%s%s", finder->title[0], subject, finder->title[1]);
+    item.text = findings_keep(findings, &text);
     if (count > 1 && item.drawback)
-        item.drawback = findings_text(findings, "%s The like holds for the others.", item.drawback);
-    text_release(&text);
+        item.drawback = findings_text(findings, "%s The same goes for the others.", item.drawback);
     add_effects(search, worst, count > 1, &item);
     return item;
 }
 
-/* The cured patients are the first `count`.  A cure may work only together with another. */
+/* The cured attempts are the first `count`.  A cure may work only together with another. */
 static int add_items(struct search *search, size_t count)
 {
-    struct patient *patients = search->patients.at;
-    struct advice together = item_of(search, patients, count);
+    struct attempt *attempts = search->attempts.at;
+    struct advice together = item_of(search, attempts, count);
     struct advice separate[MOST_SEPARATE_ITEMS];
     size_t confirmed = 0;
     for (; count <= MOST_SEPARATE_ITEMS && confirmed < count; confirmed++) {
-        struct patient alone = patients[confirmed];
+        struct attempt alone = attempts[confirmed];
         if (try_cures(search, &alone, 1) < 0)
             return -1;
         if (!alone.is_cured)
@@ -241,37 +240,37 @@ static void add_gap(struct findings *findings, const struct observation *fault)
 
 static int cured_first(const void *left, const void *right)
 {
-    int order = COMPARE(((const struct patient *)right)->is_cured, ((const struct patient *)left)->is_cured);
+    int order = COMPARE(((const struct attempt *)right)->is_cured, ((const struct attempt *)left)->is_cured);
     return order ? order : worst_first(left, right);
 }
 
-static int treat(struct search *search)
+static int cure_faults(struct search *search)
 {
     EACH (observation, search->first.observations)
         if (observation->is_faulty)
-            vec_push(search->patients, (struct patient){ .before = observation });
-    if (search->patients.len == 0)
+            vec_push(search->attempts, (struct attempt){ .before = observation });
+    if (search->attempts.len == 0)
         return 0;
-    vec_sort(search->patients, worst_first);
+    vec_sort(search->attempts, worst_first);
     int status = choose_cures(search);
     size_t cured = 0;
-    EACH (patient, search->patients) {
-        patient->is_cured &= status == 0;
-        cured += patient->is_cured;
+    EACH (attempt, search->attempts) {
+        attempt->is_cured &= status == 0;
+        cured += attempt->is_cured;
     }
-    vec_sort(search->patients, cured_first);
-    for (size_t i = cured; i < search->patients.len; i++)
-        add_gap(search->adviser->findings, search->patients.at[i].before);
+    vec_sort(search->attempts, cured_first);
+    for (size_t i = cured; i < search->attempts.len; i++)
+        add_gap(search->adviser->findings, search->attempts.at[i].before);
     return cured ? add_items(search, cured) : status;
 }
 
-void find_cures(struct adviser *adviser, const struct probe *probe)
+void find_cures(struct adviser *adviser, const struct fault_finder *finder)
 {
-    struct search search = { .adviser = adviser, .probe = probe };
-    if (probe->run(adviser, NULL, &search.first) || treat(&search))
+    struct search search = { .adviser = adviser, .finder = finder };
+    if (finder->run(adviser, NULL, &search.first) || cure_faults(&search))
         findings_gap(adviser->findings, GAP_CANNOT_TELL, NULL, "A replay to check the %s failed: %s.",
-                     probe->noun, adviser->request->err->message);
+                     finder->noun, adviser->request->err->message);
     survey_release(&search.first);
     survey_release(&search.latest);
-    vec_release(search.patients);
+    vec_release(search.attempts);
 }

@@ -1,9 +1,9 @@
 /* cures.h - find, for many objects at once, the mildest patch that cures each one's fault
  *
- * A probe replays the input, with or without a patch, and reports on every object that it examines.  The
- * first cure of every faulty object is tried in one probe, then the second of those that are still faulty,
- * and so on.  A few cured objects get an item each, and more get one item together.  A last probe confirms
- * each item's own file. */
+ * A fault finder replays the input, with or without a patch, and reports on every object that it examines.
+ * The first cure of every faulty object is tried in one replay, then the second of those that are still
+ * faulty, and so on.  A few cured objects get an item each, and more get one item together.  A last replay
+ * confirms each item's own file. */
 #ifndef ANALYSIS_ADVISE_RESILIENCE_CURES_H
 #define ANALYSIS_ADVISE_RESILIENCE_CURES_H
 
@@ -18,7 +18,7 @@ struct cure {
     const char *drawback; /* whole sentences, or NULL */
 };
 
-/* What a probe found of one object.  Its texts last as long as the findings. */
+/* What a replay found of one object.  Its texts last as long as the findings. */
 struct observation {
     const char *subject;
     enum kind kind;
@@ -32,7 +32,7 @@ struct observation {
     double share;         /* of the cluster that the fault affects */
     struct proof proof;
     struct cure cures[MOST_CURES]; /* the mildest first; a NULL patch ends them */
-    const char *cost;              /* whole sentences on a drawback that this probe measured; or NULL */
+    const char *cost;              /* whole sentences on a drawback that this replay measured; or NULL */
 };
 
 struct survey {
@@ -40,7 +40,9 @@ struct survey {
     struct effect whole; /* a measure of the whole cluster, with its value in `after`; or zeroed */
 };
 
-struct probe {
+bool survey_has_fault(const struct survey *survey);
+
+struct fault_finder {
     /* `patch` is NULL in the first call, which also says what the check looked at.  Return 0, or -1 with the
      * request's error set. */
     int (*run)(struct adviser *adviser, const char *patch, struct survey *survey);
@@ -51,8 +53,8 @@ struct probe {
     const char *noun; /* for the subject of several objects, such as "budgets" */
 };
 
-/* Add the items and the gaps.  A probe that fails is a gap too. */
-void find_cures(struct adviser *adviser, const struct probe *probe);
+/* Add the items and the gaps.  A replay that fails is a gap too. */
+void find_cures(struct adviser *adviser, const struct fault_finder *finder);
 
 /* This takes over the cure's patch. */
 void observation_add_cure(struct observation *observation, struct cure cure);
@@ -65,10 +67,5 @@ void observation_add_rollout(struct observation *observation, struct findings *f
  * would undo the patch; `hint` then says so. */
 json_t *observation_patch(struct observation *observation, struct findings *findings,
                           const struct catalog *catalog, const struct write *write);
-
-static inline const char *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 #endif

@@ -1,4 +1,5 @@
 /* loops.c - a descheduler that evicts the same pods again and again, and the mildest edit that stops it */
+#include "analysis/advise/cluster_facts.h"
 #include "analysis/advise/resilience/cures.h"
 #include "analysis/advise/scheduler/search.h"
 #include "analysis/advise/trial.h"
@@ -36,8 +37,7 @@ static struct loops loops_of(struct findings *findings, const struct run *run)
     EACH (pod, run->pods)
         loops.unplaced += pod->outcome == OUTCOME_PENDING && pod->created < run->end - MINUTE;
     if (worst) {
-        sym name =
-            worst->workload == NONE ? worst->name : run->trace->demand.workloads.at[worst->workload].name;
+        sym name = pod_owner_name(run, worst);
         loops.subject =
             findings_text(findings, "%s", catalog_full_name(run->catalog, worst->namespace, name).text);
         loops.cause = findings_text(findings, "%s", run_eviction_cause(worst));
@@ -97,7 +97,7 @@ static void exclude_namespaces(const struct edit *edit)
                        by_utilization ? "evictableNamespaces.exclude" : "namespaces.exclude", json_array);
     json_t *namespaces = edit->loops->namespaces;
     text_format(edit->change, " The change makes %s leave out the namespace%s", edit->plugin,
-                plural((int64_t)json_object_size(namespaces)));
+                json_object_size(namespaces) == 1 ? "" : "s");
     for (void *at = json_object_iter(namespaces); at; at = json_object_iter_next(namespaces, at)) {
         json_array_append_new(excluded, json_string(json_object_iter_key(at)));
         text_format(edit->change, " %s%s", json_object_iter_key(at),
@@ -270,8 +270,8 @@ static int check_loops(struct adviser *adviser)
     struct loops loops = loops_of(findings, adviser->baseline);
     bool has_descheduler = loops.pods || policy_documents_has(policy, is_descheduler_configuration);
     if (has_descheduler)
-        findings_looked_at(findings, "%s eviction%s in %s", count_text((double)loops.evictions).text,
-                           plural(loops.evictions), duration_text(adviser->baseline->end).text);
+        findings_looked_at(findings, "%s in %s", counted((double)loops.evictions, "eviction").text,
+                           duration_text(adviser->baseline->end).text);
     else
         findings_looked_at(findings, "nothing, as the policy has no descheduler");
     if (!has_descheduler && trace_runs_descheduler(adviser->request->trace))

@@ -110,13 +110,17 @@ static void add_lower_maximum(struct observation *observation, struct findings *
                        "service needs its maximum, make room instead." });
 }
 
+static bool is_held_by_quota(const struct autoscaled *autoscaled)
+{
+    return autoscaled->obstacle && autoscaled->obstacle->reason.cause == CAUSE_RESOURCE_QUOTA;
+}
+
 /* `autoscaled` has its symbols in `catalog`, which is not that of the replay that scaled it. */
 static void describe_fault(struct adviser *adviser, const struct catalog *catalog,
                            const struct change_replay *replay, const struct autoscaled *autoscaled,
                            struct observation *observation)
 {
     struct findings *findings = adviser->findings;
-    bool is_quota = autoscaled->obstacle && autoscaled->obstacle->reason.cause == CAUSE_RESOURCE_QUOTA;
     if (!autoscaled->workload->operated && autoscaled->workload->kind != KIND_REPLICA_SET)
         observation->proof =
             (struct proof){ .command = "fit",
@@ -126,7 +130,7 @@ static void describe_fault(struct adviser *adviser, const struct catalog *catalo
         findings, "The HorizontalPodAutoscaler %s may ask for %s pods. In a replay only %s ran, because %s.",
         observation->subject, count_text((double)autoscaled->most).text,
         count_text((double)autoscaled->reachable).text, obstacle_clause(adviser, autoscaled->obstacle));
-    if (is_quota) {
+    if (is_held_by_quota(autoscaled)) {
         add_larger_quota(observation, findings, replay, autoscaled);
     } else if (node_autoscaler_is_missing(adviser)) {
         observation->is_in_doubt = true;
@@ -149,6 +153,7 @@ static void observe_all(struct adviser *adviser, const struct catalog *catalog,
                 findings, "%s", catalog_full_name(catalog, autoscaler->namespace, autoscaler->name).text),
             .kind = KIND_HPA,
             .is_faulty = autoscaled->reachable < autoscaled->most,
+            .has_other_cause = !is_held_by_quota(autoscaled),
             .count = autoscaled->reachable,
             .of = autoscaled->most,
             .share = (double)autoscaled->replicas / (double)MAX(adviser->baseline->pods.len, 1),
@@ -159,7 +164,7 @@ static void observe_all(struct adviser *adviser, const struct catalog *catalog,
     }
 }
 
-static int probe_maxima(struct adviser *adviser, const char *patch, struct survey *survey)
+static int examine_maxima(struct adviser *adviser, const char *patch, struct survey *survey)
 {
     const struct trace *trace = adviser->request->trace;
     struct map autoscalers = final_autoscalers(trace);
@@ -185,8 +190,8 @@ static int probe_maxima(struct adviser *adviser, const char *patch, struct surve
     if (status == 0 && !patch && count == 0)
         findings_looked_at(adviser->findings, "nothing, as the input has no HorizontalPodAutoscaler");
     else if (status == 0 && !patch)
-        findings_looked_at(adviser->findings, "%s HorizontalPodAutoscaler%s at maxReplicas, one at a time%s",
-                           count_text((double)tried).text, plural(tried),
+        findings_looked_at(adviser->findings, "%s at maxReplicas, one at a time%s",
+                           counted((double)tried, "HorizontalPodAutoscaler").text,
                            tried < count
                                ? findings_text(adviser->findings,
                                                "; not the %s whose workload is absent or scaled to 0",
@@ -194,8 +199,8 @@ static int probe_maxima(struct adviser *adviser, const char *patch, struct surve
                                : "");
     if (status == 0 && !patch && headroom.untried)
         findings_gap(adviser->findings, GAP_CANNOT_TELL, NULL,
-                     "The maxReplicas of %s autoscaler%s is invalid, or too large to try.",
-                     count_text((double)headroom.untried).text, plural(headroom.untried));
+                     "The maxReplicas of %s is invalid, or too large to try.",
+                     counted((double)headroom.untried, "autoscaler").text);
     json_decref(mentions);
     headroom_release(&headroom);
     change_trial_release(&trial);
@@ -204,12 +209,12 @@ static int probe_maxima(struct adviser *adviser, const char *patch, struct surve
 
 static int check_maxima(struct adviser *adviser)
 {
-    static const struct probe probe = { .run = probe_maxima,
-                                        .measure = "pods that run at the maximum",
-                                        .risk = RISK_PASSING,
-                                        .title = { "Make the maximum of ", " fit" },
-                                        .noun = "autoscalers" };
-    find_cures(adviser, &probe);
+    static const struct fault_finder finder = { .run = examine_maxima,
+                                                .measure = "pods that run at the maximum",
+                                                .risk = RISK_PASSING,
+                                                .title = { "Make the maximum of ", " fit" },
+                                                .noun = "autoscalers" };
+    find_cures(adviser, &finder);
     return 0;
 }
 

@@ -1,8 +1,8 @@
 /* recovery.c - services that never recover from a loss of nodes, and spread rules that are the cause */
 #include "analysis/advise/resilience/cures.h"
 #include "analysis/advise/resilience/services.h"
+#include "analysis/size/waiting_pods.h"
 #include "analysis/survive/outage.h"
-#include "base/hash.h"
 #include "policy/common/node_loss.h"
 
 /* Each node is a replay of its own. */
@@ -11,17 +11,12 @@ enum { MOST_NODES_LOST_IN_TURN = 200 };
 struct outages {
     struct adviser *adviser;
     struct advice_trial trial;
-    struct census census;
+    struct service_counts counts;
     struct survey *survey; /* has an observation for each service, in the same order */
     struct map index_of;   /* by name_key */
     bool is_patched;
-    int64_t cases, stateful;
+    int64_t stateful;
 };
-
-static uint64_t name_key(sym kind, sym namespace, sym name)
-{
-    return hash_mix(kind, key_pair(namespace, name));
-}
 
 /* The patch of each hard rule, which is known by its topologyKey.  This takes over `changes`. */
 static json_t *with_hard_rules(const json_t *base, const struct catalog *catalog, const struct shape *shape,
@@ -89,12 +84,17 @@ static void take_hit(struct outages *outages, const char *each, const struct out
 {
     struct findings *findings = outages->adviser->findings;
     uint32_t index = map_index(&outages->index_of, name_key(hit->kind, hit->namespace, hit->name));
-    if (index == NONE || hit->recovery != NEVER)
+    if (index == NONE)
         return;
-    const struct service *service = vec_address(outages->census.services, index);
+    const struct service *service = vec_address(outages->counts.services, index);
     struct observation *observation = vec_address(outages->survey->observations, index);
-    if (waits_by_design(service, hit)) {
-        outages->stateful++;
+    if (hit->recovery != NEVER || waits_by_design(service, hit)) {
+        outages->stateful += hit->recovery == NEVER;
+        if (!observation->is_faulty) {
+            observation->count =
+                observation->of ? MIN(observation->count, hit->ready_at_end) : hit->ready_at_end;
+            observation->of = hit->desired;
+        }
         return;
     }
     if (observation->is_faulty && hit->ready_at_end >= observation->count)
@@ -102,7 +102,8 @@ static void take_hit(struct outages *outages, const char *each, const struct out
     observation->is_faulty = true;
     observation->has_other_cause = !starts_with(hit->cause, SPREAD_RULE_CAUSE);
     observation->count = hit->ready_at_end;
-    observation->share = (double)(hit->ready_before - hit->ready_at_end) / (double)outages->census.pods;
+    observation->of = hit->desired;
+    observation->share = (double)(hit->ready_before - hit->ready_at_end) / (double)outages->counts.pods;
     observation->proof =
         (struct proof){ .command = "survive",
                         .flags = findings_text(findings, "--each %s", findings_shell_word(findings, each)) };
@@ -123,7 +124,7 @@ static int lose_each(struct outages *outages, const char *each)
             .trace = outages->trial.trace,
             .policy = outages->trial.policy,
             .each = each,
-            .at = outages->census.time,
+            .at = outages->counts.time,
             .options = { .seed = request->seed, .until = NEVER, .progress = request->progress },
             .processes = request->threads },
         &survival, request->err);
@@ -131,7 +132,6 @@ static int lose_each(struct outages *outages, const char *each)
         EACH (hit, survival.cases.at[i].workloads)
             take_hit(outages, each, &survival.cases.at[i], hit);
     outages->adviser->findings->replays += survival.cases.len;
-    outages->cases += (int64_t)survival.cases.len;
     survival_release(&survival);
     return status;
 }
@@ -148,16 +148,19 @@ static size_t count_domains(const struct trace *trace, sym key)
     return count;
 }
 
-/* Lose each zone, and each domain of a hard rule.  The loss of a zone is also a loss of nodes. */
+/* Lose each zone, and each domain of a hard rule.  The loss of a zone is also a loss of nodes, so single
+ * nodes are lost only if there is no second zone. */
 static int lose_domains(struct outages *outages, struct text *lost)
 {
     const struct trace *trace = outages->trial.trace;
     const struct catalog *catalog = &trace->catalog;
-    bool has_zones = outages->census.zones > 1;
+    bool has_zones = outages->counts.zones > 1;
     index_vec keys = { 0 };
     if (has_zones)
         vec_push(keys, catalog->zone_key);
-    EACH (service, outages->census.services)
+    else if (outages->counts.nodes <= MOST_NODES_LOST_IN_TURN)
+        vec_push(keys, catalog->hostname_key);
+    EACH (service, outages->counts.services)
         EACH (rule, service->shape->spread)
             if (rule->hard && !index_vec_has(&keys, rule->topology) &&
                 !(has_zones && rule->topology == catalog->hostname_key))
@@ -167,12 +170,14 @@ static int lose_domains(struct outages *outages, struct text *lost)
         const char *each = keys.at[i] == catalog->zone_key       ? "zone"
                            : keys.at[i] == catalog->hostname_key ? "node"
                                                                  : catalog_text(catalog, keys.at[i]);
-        size_t domains = count_domains(trace, keys.at[i]);
+        size_t domains =
+            keys.at[i] == catalog->hostname_key ? outages->counts.nodes : count_domains(trace, keys.at[i]);
         if (domains > MOST_NODES_LOST_IN_TURN && !outages->is_patched)
             findings_gap(outages->adviser->findings, GAP_CANNOT_TELL, NULL,
                          "A spread rule may stop recovery, but %s cases are too many to try here. Run "
                          "`podsim survive --each %s`.",
-                         count_text((double)domains).text, each);
+                         count_text((double)domains).text,
+                         findings_shell_word(outages->adviser->findings, each));
         if (domains < 2 || domains > MOST_NODES_LOST_IN_TURN)
             continue;
         text_format(lost, "%seach %s", lost->len ? " and " : "", each);
@@ -184,14 +189,12 @@ static int lose_domains(struct outages *outages, struct text *lost)
 
 static void list_services(struct outages *outages)
 {
-    EACH (service, outages->census.services) {
+    EACH (service, outages->counts.services) {
         const struct workload *workload = service->workload;
         map_set_index(&outages->index_of, name_key(workload->kind_name, workload->namespace, workload->name),
                       outages->survey->observations.len);
         vec_push(outages->survey->observations, (struct observation){ .subject = service->subject,
                                                                       .kind = workload->kind,
-                                                                      .count = service->ready,
-                                                                      .of = service->ready,
                                                                       .waiting = service->waiting });
     }
 }
@@ -200,9 +203,9 @@ static void conclude(struct outages *outages, const char *lost)
 {
     struct findings *findings = outages->adviser->findings;
     bool lacks_autoscaler = node_autoscaler_is_missing(outages->adviser);
-    for (size_t i = 0; i < outages->census.services.len; i++) {
+    for (size_t i = 0; i < outages->counts.services.len; i++) {
         struct observation *observation = &outages->survey->observations.at[i];
-        const struct service *service = &outages->census.services.at[i];
+        const struct service *service = &outages->counts.services.at[i];
         if (observation->is_faulty && lacks_autoscaler && service->shape->pvcs.len == 0) {
             observation->is_in_doubt = true;
             observation->hint = MISSING_AUTOSCALER;
@@ -211,44 +214,46 @@ static void conclude(struct outages *outages, const char *lost)
             add_cures(outages, observation, service);
     }
     if (!*lost)
-        findings_looked_at(findings, "nothing, with one zone and no hard spread rule; `podsim survive` loses "
-                                     "each node");
+        findings_looked_at(findings, "nothing, %s",
+                           outages->counts.services.len == 0 ? "as no service has pods"
+                           : outages->counts.nodes < 2
+                               ? "as there is no second node"
+                               : "with one zone and so many nodes; `podsim survive` loses each");
     else
-        findings_looked_at(findings, "%s service%s, after the loss of %s%s",
-                           count_text((double)outages->census.services.len).text,
-                           plural((int64_t)outages->census.services.len), lost,
+        findings_looked_at(findings, "%s, after the loss of %s%s",
+                           counted((double)outages->counts.services.len, "service").text, lost,
                            outages->stateful ? "; a StatefulSet may lack a member" : "");
 }
 
-static int probe_recovery(struct adviser *adviser, const char *patch, struct survey *survey)
+static int examine_recovery(struct adviser *adviser, const char *patch, struct survey *survey)
 {
     struct outages outages = { .adviser = adviser, .survey = survey, .is_patched = patch };
     struct text lost = { 0 };
     int status = trial_prepare(&outages.trial, adviser, &(struct remedy){ .patch = patch }, NULL) ||
-                         census_take(&outages.census, &outages.trial, adviser, adviser->request->seed)
+                         services_count(&outages.counts, &outages.trial, adviser, adviser->request->seed)
                      ? -1
                      : 0;
     list_services(&outages);
-    if (status == 0 && outages.census.services.len)
+    if (status == 0 && outages.counts.services.len)
         status = lose_domains(&outages, &lost);
     if (status == 0 && !patch)
         conclude(&outages, text_string(&lost));
     text_release(&lost);
     map_release(&outages.index_of);
-    vec_release(outages.census.services);
+    vec_release(outages.counts.services);
     trial_release(&outages.trial);
     return status;
 }
 
 static int check_recovery(struct adviser *adviser)
 {
-    static const struct probe probe = { .run = probe_recovery,
-                                        .measure = "ready pods in the end, after the worst loss",
-                                        .risk = RISK_LASTING,
-                                        .title = { "Let ", " recover from an outage" },
-                                        .noun = "services" };
+    static const struct fault_finder finder = { .run = examine_recovery,
+                                                .measure = "ready pods in the end, after the worst loss",
+                                                .risk = RISK_LASTING,
+                                                .title = { "Let ", " recover from an outage" },
+                                                .noun = "services" };
     if (trace_has_services(adviser->request->trace))
-        find_cures(adviser, &probe);
+        find_cures(adviser, &finder);
     else
         findings_looked_at(adviser->findings, NO_SERVICES);
     return 0;

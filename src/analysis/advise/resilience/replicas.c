@@ -4,8 +4,9 @@
 #include "base/hash.h"
 #include "input/objects/stored_template.h"
 
-/* Any restart may part the replicas by luck, so a cure must work on each of this many seeds. */
-enum { SEEDS_FOR_CURE = 3 };
+/* A replay may gather or part the replicas by luck.  So a fault must show, and a cure must work, on each of
+ * this many seeds. */
+enum { SEEDS = 3 };
 
 static bool shares_node(const struct service *service)
 {
@@ -65,7 +66,7 @@ static void add_cures(struct observation *observation, struct findings *findings
         observation->hint = "Its volumes may hold it there.";
 }
 
-static struct observation observe(struct findings *findings, const struct census *census,
+static struct observation observe(struct findings *findings, const struct service_counts *counts,
                                   const struct service *service)
 {
     bool by_node = shares_node(service);
@@ -82,13 +83,33 @@ static struct observation observe(struct findings *findings, const struct census
         .of = service->ready,
         .waiting = service->waiting,
         /* A node is lost far more often than a zone. */
-        .share = (by_node ? 4.0 : 1.0) * service->ready / (double)MAX(census->pods, 1),
+        .share = (by_node ? 4.0 : 1.0) * service->ready / (double)MAX(counts->pods, 1),
         .proof = { .command = "survive",
                    .flags = by_zone ? "--each zone --verbose" : "--each node --verbose" },
     };
 }
 
-static void keep_worst(struct survey *survey, struct map *index_of, struct observation observation)
+static void say_what_was_seen(struct findings *findings, const struct service_counts *counts)
+{
+    int64_t several = 0;
+    int64_t single = 0;
+    EACH (service, counts->services) {
+        several += service->ready > 1;
+        single += service->ready == 1;
+        if (service->ready == 0 && service->waiting == 0)
+            findings_gap(findings, GAP_CANNOT_TELL, service->subject,
+                         "%s has pods on nodes, but none is ready, so podsim cannot judge its outages. Find "
+                         "out why they are not.",
+                         service->subject);
+    }
+    findings_looked_at(findings, "where the pods of %s are%s", counted((double)several, "service").text,
+                       single ? findings_text(findings, "; not the %s with a single ready pod",
+                                              count_text((double)single).text)
+                              : "");
+}
+
+static void take_seed(struct survey *survey, struct map *index_of, struct observation observation,
+                      bool is_patched)
 {
     uint64_t key = hash_mix(observation.kind, hash_text(observation.subject));
     if (map_index(index_of, key) == NONE) {
@@ -97,44 +118,32 @@ static void keep_worst(struct survey *survey, struct map *index_of, struct obser
         return;
     }
     struct observation *known = vec_address(survey->observations, map_index(index_of, key));
-    known->is_faulty |= observation.is_faulty;
+    known->is_faulty =
+        is_patched ? known->is_faulty || observation.is_faulty : known->is_faulty && observation.is_faulty;
     known->waiting = MAX(known->waiting, observation.waiting);
 }
 
-static void say_what_was_seen(struct findings *findings, const struct census *census)
-{
-    int64_t several = 0;
-    int64_t single = 0;
-    EACH (service, census->services) {
-        several += service->ready > 1;
-        single += service->ready == 1;
-    }
-    findings_looked_at(findings, "where the pods of %s service%s are%s", count_text((double)several).text,
-                       plural(several),
-                       single ? findings_text(findings, "; not the %s with a single ready pod",
-                                              count_text((double)single).text)
-                              : "");
-}
-
-static int probe_replicas(struct adviser *adviser, const char *patch, struct survey *survey)
+static int examine_replicas(struct adviser *adviser, const char *patch, struct survey *survey)
 {
     struct findings *findings = adviser->findings;
     struct advice_trial trial = { 0 };
     struct map index_of = { 0 };
     int status = trial_prepare(&trial, adviser, &(struct remedy){ .patch = patch }, NULL);
-    for (uint64_t turn = 0; status == 0 && turn < (patch ? SEEDS_FOR_CURE : 1); turn++) {
-        struct census census;
-        status = census_take(&census, &trial, adviser, adviser->request->seed + turn);
-        EACH (service, census.services) {
-            struct observation observation = observe(findings, &census, service);
-            if (observation.is_faulty && !patch)
-                add_cures(&observation, findings, trial.trace, service, census.zones > 1);
+    for (uint64_t turn = 0; status == 0 && turn < SEEDS && (patch || turn == 0 || survey_has_fault(survey));
+         turn++) {
+        struct service_counts counts;
+        bool is_first = !patch && turn == 0;
+        status = services_count(&counts, &trial, adviser, adviser->request->seed + turn);
+        EACH (service, counts.services) {
+            struct observation observation = observe(findings, &counts, service);
+            if (observation.is_faulty && is_first)
+                add_cures(&observation, findings, trial.trace, service, counts.zones > 1);
             observation.is_faulty |= patch && service->ready < 2;
-            keep_worst(survey, &index_of, observation);
+            take_seed(survey, &index_of, observation, patch);
         }
-        if (status == 0 && !patch)
-            say_what_was_seen(findings, &census);
-        vec_release(census.services);
+        if (status == 0 && is_first)
+            say_what_was_seen(findings, &counts);
+        vec_release(counts.services);
     }
     map_release(&index_of);
     trial_release(&trial);
@@ -143,13 +152,13 @@ static int probe_replicas(struct adviser *adviser, const char *patch, struct sur
 
 static int check_replicas(struct adviser *adviser)
 {
-    static const struct probe probe = { .run = probe_replicas,
-                                        .measure = "ready pods left by the worst loss",
-                                        .risk = RISK_PASSING,
-                                        .title = { "Spread the replicas of ", "" },
-                                        .noun = "services" };
+    static const struct fault_finder finder = { .run = examine_replicas,
+                                                .measure = "ready pods left by the worst loss",
+                                                .risk = RISK_PASSING,
+                                                .title = { "Spread the replicas of ", "" },
+                                                .noun = "services" };
     if (trace_has_services(adviser->request->trace))
-        find_cures(adviser, &probe);
+        find_cures(adviser, &finder);
     else
         findings_looked_at(adviser->findings, NO_SERVICES);
     return 0;

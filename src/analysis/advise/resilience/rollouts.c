@@ -1,4 +1,4 @@
-/* rollouts.c - Deployments whose next rollout cannot complete, found by restarting them
+/* rollouts.c - workloads whose next rollout cannot complete, found by restarting them
  *
  * All are restarted in one replay.  Those that fail are restarted again without the others, which may have
  * taken their room. */
@@ -7,9 +7,9 @@
 #include "analysis/advise/resilience/services.h"
 #include "base/hash.h"
 
-static json_t *restart_of(const struct catalog *catalog, sym namespace, sym name)
+static json_t *restart_of(const struct catalog *catalog, enum kind kind, sym namespace, sym name)
 {
-    return patch_to_restart(KIND_DEPLOYMENT, catalog_text(catalog, namespace), catalog_text(catalog, name));
+    return patch_to_restart(kind, catalog_text(catalog, namespace), catalog_text(catalog, name));
 }
 
 static void describe_lack_of_room(struct adviser *adviser, const struct change_replay *replay,
@@ -28,28 +28,35 @@ static void describe_lack_of_room(struct adviser *adviser, const struct change_r
 
     observation->is_in_doubt = autoscaler_may_help;
     const char *doubt = autoscaler_may_help ? " " MISSING_AUTOSCALER : "";
-    int64_t lacking = item->pods - item->had_placed;
-    if (lacking > 0) {
-        observation->fault = findings_text(
-            findings, "%s already lacks %s pod%s, so no rollout of it can complete: %s.%s",
-            observation->subject, count_text((double)lacking).text, plural(lacking), cause, doubt);
-        return;
-    }
-    observation->fault =
-        findings_text(findings,
-                      "The next rollout of %s never completes. It needs a new pod before it stops "
-                      "an old one, and in a replay %s.%s",
-                      observation->subject, cause, doubt);
-    json_t *patch = observation_patch(observation, findings, catalog, write);
+    const struct workload_spec *spec = item->step->workload.spec;
+    bool surges =
+        write->kind == KIND_DAEMON_SET
+            ? spec->max_surge.value != 0
+            : write->kind == KIND_DEPLOYMENT && spec->strategy == UPDATE_ROLLING &&
+                  int_or_percent_of(spec->max_unavailable, item->step->workload.replicas, false) == 0;
+    observation->fault = findings_text(
+        findings, "The next rollout of %s never completes. %s, and in a replay %s.%s", observation->subject,
+        surges ? "It needs a new pod before it stops an old one" : "It stops an old pod first", cause, doubt);
+    json_t *patch = surges ? observation_patch(observation, findings, catalog, write) : NULL;
     if (!patch)
         return;
-    json_t *without_surge = json_deep_copy(patch);
-    patch_set(patch, "spec.strategy.rollingUpdate", json_pack("{si}", "maxUnavailable", 1));
-    patch_set(without_surge, "spec.strategy.rollingUpdate",
-              json_pack("{sisi}", "maxSurge", 0, "maxUnavailable", 1));
-    observation_add_cure(observation, (struct cure){ patch, "sets maxUnavailable to 1", NULL });
+    const char *path =
+        write->kind == KIND_DEPLOYMENT ? "spec.strategy.rollingUpdate" : "spec.updateStrategy.rollingUpdate";
+    if (write->kind == KIND_DEPLOYMENT) {
+        json_t *with_surge = json_deep_copy(patch);
+        patch_set(with_surge, path, json_pack("{si}", "maxUnavailable", 1));
+        observation_add_cure(observation, (struct cure){ with_surge, "sets maxUnavailable to 1", NULL });
+    }
+    patch_set(patch, path, json_pack("{sisi}", "maxSurge", 0, "maxUnavailable", 1));
     observation_add_cure(observation,
-                         (struct cure){ without_surge, "sets maxSurge to 0 and maxUnavailable to 1", NULL });
+                         (struct cure){ patch, "sets maxSurge to 0 and maxUnavailable to 1", NULL });
+}
+
+/* The check on Pending pods reports a workload that lacks some already. */
+static bool can_be_judged(const struct fit_item *item)
+{
+    return item->outcome == ITEM_LACKS_ROOM ? item->had_placed >= item->pods
+                                            : item_fails(item) || item->outcome <= ITEM_MAKES_NO_PODS;
 }
 
 static struct observation observe(struct adviser *adviser, const struct change_replay *replay,
@@ -58,8 +65,8 @@ static struct observation observe(struct adviser *adviser, const struct change_r
     struct findings *findings = adviser->findings;
     struct observation observation = {
         .subject = findings_text(findings, "%s", item->name.text),
-        .kind = KIND_DEPLOYMENT,
-        .is_faulty = is_patched ? item->outcome != ITEM_COMPLETES : item_fails(item),
+        .kind = item->applied->write->kind,
+        .is_faulty = is_patched ? item->outcome != ITEM_COMPLETES : item_fails(item) && can_be_judged(item),
         .count = item->placed,
         .proof = { .command = "fit",
                    .flags = findings_text(findings, "--restart %s",
@@ -71,7 +78,7 @@ static struct observation observe(struct adviser *adviser, const struct change_r
         observation.cost = findings_text(findings, "During a rollout, %s falls to %s of %s available pods.",
                                          observation.subject, count_text((double)item->lowest_ready).text,
                                          count_text((double)item->pods).text);
-    else if (item->outcome == ITEM_LACKS_ROOM)
+    else if (observation.is_faulty && item->outcome == ITEM_LACKS_ROOM)
         describe_lack_of_room(adviser, replay, item, &observation);
     else if (observation.is_faulty)
         observation.fault =
@@ -82,21 +89,29 @@ static struct observation observe(struct adviser *adviser, const struct change_r
     return observation;
 }
 
-/* Set *absent to the number of Deployments of which the input has only the pods. */
-static json_t *restarts_of_all(const struct trace *trace, int64_t *absent)
+/* The workloads whose rollouts are not judged. */
+struct left_out {
+    double deployments_absent, others_absent; /* the input has only their pods */
+    double held_back;
+};
+
+static json_t *restarts_of_all(const struct trace *trace, struct left_out *left_out)
 {
     json_t *restarts = json_array();
     struct map versions = final_versions(trace);
     struct map seen = { 0 };
     EACH (workload, trace->demand.workloads) {
         uint64_t key = version_key(workload->kind, workload->namespace, workload->name);
-        if (!workload_is_service(workload) || workload->kind == KIND_STATEFUL_SET || workload->operated ||
+        if ((!workload_is_service(workload) && workload->kind != KIND_DAEMON_SET) || workload->operated ||
             map_add(&seen, key, 1) > 1)
             continue;
-        if (workload->kind == KIND_DEPLOYMENT && map_get(&versions, key))
-            json_array_append_new(restarts, restart_of(&trace->catalog, workload->namespace, workload->name));
+        if (workload->kind != KIND_REPLICA_SET && map_get(&versions, key))
+            json_array_append_new(
+                restarts, restart_of(&trace->catalog, workload->kind, workload->namespace, workload->name));
+        else if (workload->kind == KIND_STATEFUL_SET || workload->kind == KIND_DAEMON_SET)
+            left_out->others_absent += !workload->modelled;
         else
-            *absent += !workload->modelled;
+            left_out->deployments_absent += !workload->modelled;
     }
     map_release(&versions);
     map_release(&seen);
@@ -104,21 +119,21 @@ static json_t *restarts_of_all(const struct trace *trace, int64_t *absent)
 }
 
 static int restart_in_two_rounds(struct change_trial *trial, struct adviser *adviser, const char *patch,
-                                 const json_t *all, struct survey *survey)
+                                 const json_t *all, struct survey *survey, struct left_out *left_out)
 {
     json_t *suspects = json_array();
     int status = change_trial_run(trial, adviser, patch, all);
-    size_t count = trial->items.len;
-    for (size_t i = 0; status == 0 && i < count; i++) {
+    for (size_t i = 0; status == 0 && i < trial->items.len; i++) {
         const struct fit_item *item = &trial->items.at[i];
         const struct write *write = item->applied->write;
-        if (item_fails(item))
-            json_array_append_new(suspects,
-                                  restart_of(&trial->replay.trace->catalog, write->namespace, write->name));
+        left_out->held_back += !can_be_judged(item);
+        if (item_fails(item) && can_be_judged(item))
+            json_array_append_new(suspects, restart_of(&trial->replay.trace->catalog, write->kind,
+                                                       write->namespace, write->name));
         else
             vec_push(survey->observations, observe(adviser, &trial->replay, item, patch));
     }
-    if (json_array_size(suspects) && json_array_size(suspects) < count) {
+    if (json_array_size(suspects) && json_array_size(suspects) < trial->items.len) {
         change_trial_release(trial);
         status = change_trial_run(trial, adviser, patch, suspects);
     }
@@ -128,40 +143,49 @@ static int restart_in_two_rounds(struct change_trial *trial, struct adviser *adv
     return status;
 }
 
-static int probe_rollouts(struct adviser *adviser, const char *patch, struct survey *survey)
+static void say_what_was_seen(struct findings *findings, double restarted, const struct left_out *left_out)
 {
-    struct findings *findings = adviser->findings;
+    struct text text = { 0 };
+    if (restarted > 0)
+        text_format(&text, "a restart of %s", counted(restarted - left_out->held_back, "workload").text);
+    else
+        text_format(&text, "nothing, as the input has no Deployment, StatefulSet or DaemonSet");
+    if (left_out->held_back > 0)
+        text_format(&text, "; not the %s with a pause, OnDelete, or pods that are missing or unready",
+                    count_text(left_out->held_back).text);
+    if (left_out->others_absent > 0)
+        text_format(&text, "; not the %s of which it has only the pods",
+                    count_text(left_out->others_absent).text);
+    findings_looked_at(findings, "%s", findings_keep(findings, &text));
+    if (left_out->deployments_absent > 0)
+        findings_gap(findings, GAP_CANNOT_TELL, NULL,
+                     "The input has only the pods of %s, so podsim cannot try a rollout. Add "
+                     "`kubectl get deploy,rs,sts,ds -A -o yaml` to the input.",
+                     counted(left_out->deployments_absent, "Deployment").text);
+}
+
+static int examine_rollouts(struct adviser *adviser, const char *patch, struct survey *survey)
+{
     struct change_trial trial = { 0 };
-    int64_t absent = 0;
-    json_t *restarts = restarts_of_all(adviser->request->trace, &absent);
-    int64_t count = (int64_t)json_array_size(restarts);
-    int status = count ? restart_in_two_rounds(&trial, adviser, patch, restarts, survey) : 0;
+    struct left_out left_out = { 0 };
+    json_t *restarts = restarts_of_all(adviser->request->trace, &left_out);
+    size_t count = json_array_size(restarts);
+    int status = count ? restart_in_two_rounds(&trial, adviser, patch, restarts, survey, &left_out) : 0;
     json_decref(restarts);
     change_trial_release(&trial);
-    if (status || patch)
-        return status;
-
-    if (count)
-        findings_looked_at(findings, "a restart of %s Deployment%s", count_text((double)count).text,
-                           plural(count));
-    else
-        findings_looked_at(findings, "nothing, as the input has no Deployment");
-    if (absent)
-        findings_gap(findings, GAP_CANNOT_TELL, NULL,
-                     "The input has only the pods of %s Deployment%s, so podsim cannot try a rollout. Add "
-                     "`kubectl get deploy,rs,sts -A -o yaml` to the input.",
-                     count_text((double)absent).text, plural(absent));
-    return 0;
+    if (status == 0 && !patch)
+        say_what_was_seen(adviser->findings, (double)count, &left_out);
+    return status;
 }
 
 static int check_rollouts(struct adviser *adviser)
 {
-    static const struct probe probe = { .run = probe_rollouts,
-                                        .measure = "pods that a rollout replaces",
-                                        .risk = RISK_LASTING,
-                                        .title = { "Give the rollouts of ", " room" },
-                                        .noun = "Deployments" };
-    find_cures(adviser, &probe);
+    static const struct fault_finder finder = { .run = examine_rollouts,
+                                                .measure = "pods that a rollout replaces",
+                                                .risk = RISK_LASTING,
+                                                .title = { "Give the rollouts of ", " room" },
+                                                .noun = "workloads" };
+    find_cures(adviser, &finder);
     return 0;
 }
 

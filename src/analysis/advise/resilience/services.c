@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "engine/actions.h"
 
-struct onlooker {
+struct look_controller {
     struct controller base;
     struct engine *engine;
     const struct look *look;
@@ -12,15 +12,21 @@ struct onlooker {
 
 static void look_now(struct controller *self)
 {
-    struct onlooker *onlooker = (struct onlooker *)self;
+    struct look_controller *controller = (struct look_controller *)self;
     self->wake_at = NEVER;
-    onlooker->look->look(onlooker->look->context, onlooker->engine);
+    controller->look->look(controller->look->context, controller->engine);
 }
 
 static void look_at_end(struct controller *self)
 {
-    if (((struct onlooker *)self)->look->at == NEVER)
+    if (((struct look_controller *)self)->look->at == NEVER)
         look_now(self);
+}
+
+/* A run would otherwise end once nothing more happens, which may be long before the time to look. */
+static bool has_yet_to_look(struct controller *self)
+{
+    return self->wake_at != NEVER;
 }
 
 static void leave_to_owner(struct controller *self)
@@ -30,21 +36,21 @@ static void leave_to_owner(struct controller *self)
 
 static void join(void *context, struct engine *engine)
 {
-    struct onlooker *onlooker = context;
-    onlooker->engine = engine;
-    engine_add_controller(engine, &onlooker->base);
+    struct look_controller *controller = context;
+    controller->engine = engine;
+    engine_add_controller(engine, &controller->base);
 }
 
 int trial_look(struct advice_trial *trial, const struct adviser *adviser, const struct look *look)
 {
-    static const struct controller_ops ops = { .wake = look_now,
-                                               .finish = look_at_end,
-                                               .destroy = leave_to_owner };
-    struct onlooker onlooker = { .base = { &ops, look->at }, .look = look };
+    static const struct controller_ops ops = {
+        .wake = look_now, .has_work = has_yet_to_look, .finish = look_at_end, .destroy = leave_to_owner
+    };
+    struct look_controller controller = { .base = { &ops, look->at }, .look = look };
     struct replay_options options = { .seed = look->seed,
                                       .until = look->at == NEVER ? NEVER : look->at + 1,
                                       .may_lack_pods = true,
-                                      .extension = { join, &onlooker } };
+                                      .extension = { join, &controller } };
     adviser->findings->replays++;
     run_destroy(trial->run);
     trial->run = policy_run(trial->policy, trial->trace, &options, adviser->request->err);
@@ -53,55 +59,16 @@ int trial_look(struct advice_trial *trial, const struct adviser *adviser, const 
 
 usec trial_settled_time(const struct advice_trial *trial, const struct adviser *adviser, uint64_t seed)
 {
+    if (trial->is_unchanged && seed == adviser->request->seed)
+        return usual_loss_time_of_run(adviser->baseline);
     struct survival_request request = { .trace = trial->trace,
                                         .policy = trial->policy,
                                         .options = { .seed = seed, .until = NEVER, .may_lack_pods = true } };
     return usual_loss_time(&request, adviser->request->err);
 }
 
-bool workload_is_service(const struct workload *workload)
-{
-    return !workload->batch && !workload->bare &&
-           (workload->kind == KIND_DEPLOYMENT || workload->kind == KIND_STATEFUL_SET ||
-            workload->kind == KIND_REPLICA_SET);
-}
-
-bool trace_has_services(const struct trace *trace)
-{
-    EACH (workload, trace->demand.workloads)
-        if (workload_is_service(workload))
-            return true;
-    return false;
-}
-
-uint64_t version_key(enum kind kind, sym namespace, sym name)
-{
-    return hash_mix(kind, key_pair(namespace, name));
-}
-
-struct map final_versions(const struct trace *trace)
-{
-    struct map versions = { 0 };
-    EACH (version, trace->history.versions) {
-        const struct object *object = version->object;
-        map_set_pointer(&versions, version_key(object->kind, object->namespace, object->name),
-                        version->gone ? NULL : version);
-    }
-    return versions;
-}
-
-bool node_autoscaler_is_missing(const struct adviser *adviser)
-{
-    const struct trace *trace = adviser->request->trace;
-    bool is_shown =
-        catalog_count(&trace->catalog, KIND_NODE_POOL) || adviser->baseline->node_costs.recorded_actions;
-    EACH (workload, trace->demand.workloads)
-        is_shown |= strstr(catalog_text(&trace->catalog, workload->name), "cluster-autoscaler") != NULL;
-    return is_shown && !adviser->baseline->scales_nodes;
-}
-
 struct counting {
-    struct census *census;
+    struct service_counts *counts;
     struct findings *findings;
     struct engine *engine;
     const struct cluster *cluster;
@@ -118,13 +85,13 @@ static struct service *service_of(struct counting *counting, uint32_t index)
             &counting->versions, version_key(workload->kind, workload->namespace, workload->name));
         struct full_name name =
             catalog_full_name(counting->cluster->catalog, workload->namespace, workload->name);
-        map_set_index(&counting->index_of, index, counting->census->services.len);
-        vec_push(counting->census->services,
+        map_set_index(&counting->index_of, index, counting->counts->services.len);
+        vec_push(counting->counts->services,
                  (struct service){ .subject = findings_text(counting->findings, "%s", name.text),
                                    .workload = workload,
                                    .write = version && workload->modelled ? version->write : NULL });
     }
-    return vec_address(counting->census->services, map_index(&counting->index_of, index));
+    return vec_address(counting->counts->services, map_index(&counting->index_of, index));
 }
 
 static void count_ready_pod(struct counting *counting, struct service *service, const struct run_pod *pod)
@@ -162,14 +129,14 @@ static void find_choices(const struct cluster *cluster, struct service *service)
 static void count_cluster(void *context, struct engine *engine)
 {
     struct counting *counting = context;
-    struct census *census = counting->census;
+    struct service_counts *counts = counting->counts;
     const struct run *run = engine_run(engine);
     const struct cluster *cluster = counting->cluster = engine_truth(engine);
     counting->engine = engine;
     EACH (pod, run->pods) {
         if (pod->stopping != NEVER || pod->ended != NEVER || !pod->shape)
             continue;
-        census->pods++;
+        counts->pods++;
         if (pod->workload == NONE || !workload_is_service(&run->trace->demand.workloads.at[pod->workload]))
             continue;
         struct service *service = service_of(counting, pod->workload);
@@ -178,28 +145,28 @@ static void count_cluster(void *context, struct engine *engine)
         if (engine_pod_is_ready(engine, (uint32_t)(pod - run->pods.at)) && cluster->nodes[pod->node])
             count_ready_pod(counting, service, pod);
     }
-    EACH (service, census->services)
+    EACH (service, counts->services)
         find_choices(cluster, service);
 
     struct map zones = { 0 };
     for (uint32_t id = 0; id < cluster->node_slots; id++)
         if (cluster->nodes[id] && labels_get(cluster->nodes[id]->labels, cluster->catalog->zone_key) != NONE)
             map_set(&zones, labels_get(cluster->nodes[id]->labels, cluster->catalog->zone_key), 1);
-    census->nodes = cluster->node_count;
-    census->zones = zones.count;
+    counts->nodes = cluster->node_count;
+    counts->zones = zones.count;
     map_release(&zones);
 }
 
-int census_take(struct census *census, struct advice_trial *trial, const struct adviser *adviser,
-                uint64_t seed)
+int services_count(struct service_counts *counts, struct advice_trial *trial, const struct adviser *adviser,
+                   uint64_t seed)
 {
-    *census = (struct census){ .time = trial_settled_time(trial, adviser, seed) };
-    if (census->time == NEVER)
+    *counts = (struct service_counts){ .time = trial_settled_time(trial, adviser, seed) };
+    if (counts->time == NEVER)
         return -1;
-    struct counting counting = { .census = census,
+    struct counting counting = { .counts = counts,
                                  .findings = adviser->findings,
                                  .versions = final_versions(trial->trace) };
-    int status = trial_look(trial, adviser, &(struct look){ census->time, seed, count_cluster, &counting });
+    int status = trial_look(trial, adviser, &(struct look){ counts->time, seed, count_cluster, &counting });
     map_release(&counting.versions);
     map_release(&counting.index_of);
     map_release(&counting.on_node);

@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_ADVISE_RESILIENCE_SERVICES_H
 #define ANALYSIS_ADVISE_RESILIENCE_SERVICES_H
 
+#include "analysis/advise/cluster_facts.h"
 #include "analysis/advise/trial.h"
 #include "engine/controller.h"
 
@@ -20,7 +21,7 @@ struct service {
     bool may_use_other_node, may_use_other_zone;
 };
 
-struct census {
+struct service_counts {
     usec time;
     VEC(struct service) services; /* those that have pods */
     size_t nodes, zones, pods;
@@ -37,23 +38,10 @@ struct look {
 int trial_look(struct advice_trial *trial, const struct adviser *adviser, const struct look *look);
 
 /* Count at the instant at which `podsim survive` would lose nodes.  Release `services` in both cases. */
-int census_take(struct census *census, struct advice_trial *trial, const struct adviser *adviser,
-                uint64_t seed);
+int services_count(struct service_counts *counts, struct advice_trial *trial, const struct adviser *adviser,
+                   uint64_t seed);
 
 /* That instant; NEVER on failure. */
 usec trial_settled_time(const struct advice_trial *trial, const struct adviser *adviser, uint64_t seed);
-
-bool workload_is_service(const struct workload *workload);
-bool trace_has_services(const struct trace *trace);
-#define NO_SERVICES "nothing, as the input has no Deployment or StatefulSet"
-
-/* The latest version of each object that exists at the input's end, by version_key. */
-struct map final_versions(const struct trace *trace);
-uint64_t version_key(enum kind kind, sym namespace, sym name);
-
-/* Whether the input shows a node autoscaler that the policy lacks. */
-bool node_autoscaler_is_missing(const struct adviser *adviser);
-#define MISSING_AUTOSCALER                                                                                   \
-    "The cluster has a node autoscaler that might make room; add karpenter or autoscale to -p."
 
 #endif

@@ -57,10 +57,10 @@ int confirm(struct experiment *experiment, struct series *changed, double least_
 }
 
 static struct paired pair_metric(const struct series *baseline, const struct series *changed,
-                                 const char *metric)
+                                 const char *metric, size_t seeds)
 {
     struct paired paired = { 0 };
-    for (size_t seed = 0; seed < changed->results.len; seed++) {
+    for (size_t seed = 0; seed < seeds; seed++) {
         const struct metric *before = metrics_find(&baseline->results.at[seed].metrics, metric);
         const struct metric *after = metrics_find(&changed->results.at[seed].metrics, metric);
         if (before && after)
@@ -91,7 +91,8 @@ static harm_list worse_metrics(const struct experiment *experiment, const struct
     harm_list harms = { 0 };
     EACH (metric, changed->results.at[0].metrics.summary) {
         struct metric_info info = metric_info_of(metric->name);
-        struct paired paired = pair_metric(&experiment->fresh_baseline, changed, metric->name);
+        struct paired paired =
+            pair_metric(&experiment->fresh_baseline, changed, metric->name, changed->results.len);
         if (!info.topic || info.traits & METRIC_NOT_JUDGED || starts_with(metric->name, "pending.") ||
             !is_worse(&paired, &info))
             continue;
@@ -165,36 +166,36 @@ static void describe_harms(struct text *out, const char *opening, harm_list harm
 }
 
 static struct effect effect_on(const struct experiment *experiment, const struct series *changed,
-                               const char *metric)
+                               const char *metric, size_t seeds)
 {
     struct findings *findings = experiment->adviser->findings;
     struct metric_info info = metric_info_of(metric);
-    struct paired paired = pair_metric(&experiment->fresh_baseline, changed, metric);
+    struct paired paired = pair_metric(&experiment->fresh_baseline, changed, metric, seeds);
     return (struct effect){ info.label,
                             findings_text(findings, "%s", amount_text(paired.baseline, info.unit).text),
                             findings_text(findings, "%s", amount_text(paired.value, info.unit).text) };
 }
 
-struct advice confirmed_advice(const struct experiment *experiment, const struct series *changed)
+struct advice confirmed_advice(const struct experiment *experiment, const struct series *changed,
+                               size_t seeds_shown)
 {
     const struct series *baseline = &experiment->fresh_baseline;
     double before = series_metric(baseline, experiment->metric);
     double after = series_metric(changed, experiment->metric);
-    struct advice advice = { .effects = { effect_on(experiment, changed, experiment->metric) },
+    struct advice advice = { .effects = { effect_on(experiment, changed, experiment->metric, seeds_shown) },
                              .value = value_of_saving(before, after) };
     size_t effects = 1;
     if (experiment->goal->kind == GOAL_WAITS) {
         advice.value = value_of_shorter_wait(before, after);
-        advice.effects[effects++] = effect_on(experiment, changed, "wait.p99");
+        advice.effects[effects++] = effect_on(experiment, changed, "wait.p99", seeds_shown);
     }
     if (series_metric(changed, "pods.unserved") < series_metric(baseline, "pods.unserved"))
-        advice.effects[effects++] = effect_on(experiment, changed, "pods.unserved");
+        advice.effects[effects++] = effect_on(experiment, changed, "pods.unserved", seeds_shown);
 
     struct text drawback = { 0 };
-    describe_harms(&drawback, "It takes ", worse_metrics(experiment, changed), MOST_NAMED_METRICS);
+    describe_harms(&drawback, "It changes ", worse_metrics(experiment, changed), MOST_NAMED_METRICS);
     describe_harms(&drawback, "Some pods wait longer on average: ", worse_groups(experiment, changed),
                    MOST_NAMED_GROUPS);
-    advice.drawback = drawback.len ? findings_text(experiment->adviser->findings, "%s", drawback.at) : NULL;
-    text_release(&drawback);
+    advice.drawback = findings_keep(experiment->adviser->findings, &drawback);
     return advice;
 }

@@ -22,7 +22,9 @@ int confirm(struct experiment *experiment, struct series *changed, double least_
 /* The share by which a replayed change lowers the goal's sum, from that part on. */
 double confirmed_gain(const struct experiment *experiment, const struct series *changed, size_t first_part);
 
-/* An item with the effects, the measured drawbacks and the value of a replayed change. */
-struct advice confirmed_advice(const struct experiment *experiment, const struct series *changed);
+/* An item with the effects, the measured drawbacks and the value of a replayed change.  The effects are means
+ * over the first `seeds_shown` seeds. */
+struct advice confirmed_advice(const struct experiment *experiment, const struct series *changed,
+                               size_t seeds_shown);
 
 #endif

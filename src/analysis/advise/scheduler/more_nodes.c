@@ -1,12 +1,13 @@
 #include "analysis/advise/scheduler/more_nodes.h"
 
-#include <ctype.h>
-
 #include "analysis/advise/scheduler/confirmation.h"
 #include "analysis/advise/trial.h"
 
 /* The count is bisected this often, so it is within a thirty-second of the pool of the fewest. */
 enum { BISECTIONS = 5 };
+
+/* Aim somewhat below long waits, so that the luck of a seed does not bring the item back. */
+#define MARGIN 0.9
 
 struct pool_choice {
     const char *name;
@@ -56,17 +57,19 @@ static bool prepare(const struct experiment *experiment, struct advice_trial *tr
     return trial_prepare(trial, experiment->adviser, NULL, &what_ifs) == 0;
 }
 
-/* Return 1 if so many more nodes halve the waits in the seen parts, 0 if not, or -1 on failure. */
-static int halves_waits(struct experiment *experiment, const char *pool, size_t count)
+/* Return 1 if so many more nodes halve the waits in the seen parts, and bring all the waits down to
+ * `most_seconds`; 0 if not; or -1 on failure. */
+static int are_enough(struct experiment *experiment, const char *pool, size_t count, double most_seconds)
 {
     struct advice_trial trial = { 0 };
     int answer = 0;
     if (prepare(experiment, &trial, pool, count)) {
         struct series series = { .policy = trial.policy, .trace = trial.trace };
-        answer =
-            experiment_replay(experiment, &(struct series *){ &series }, 1, 2)
-                ? -1
-                : 2 * series_sum(&series, 0, SEEN_PARTS) <= series_sum(&experiment->baseline, 0, SEEN_PARTS);
+        answer = experiment_replay(experiment, &(struct series *){ &series }, 1, 2)
+                     ? -1
+                     : 2 * series_sum(&series, 0, SEEN_PARTS) <=
+                               series_sum(&experiment->baseline, 0, SEEN_PARTS) &&
+                           series_sum(&series, 0, PARTS) <= most_seconds;
         series_release(&series);
     }
     trial_release(&trial);
@@ -77,33 +80,26 @@ static void add_item(const struct experiment *experiment, const struct series *s
                      struct pool_choice pool, size_t count)
 {
     struct findings *findings = experiment->adviser->findings;
-    struct advice advice = confirmed_advice(experiment, series);
+    struct advice advice = confirmed_advice(experiment, series, 1); /* as its commands have one seed */
+    struct counted_noun nodes = counted((double)count, "node");
+    advice.adds_nodes = true;
     advice.subject = pool.name;
-    advice.title = findings_text(findings, "Add %zu node%s to %s", count, count == 1 ? "" : "s", pool.name);
-    advice.text =
-        findings_text(findings,
-                      "%s No setting that podsim tried halves the waits. With %zu more node%s beside the %zu "
-                      "of %s, they fall by %.0f%% on %zu fresh seeds.",
-                      experiment_main_cause(experiment), count, count == 1 ? "" : "s", pool.nodes, pool.name,
-                      100 * confirmed_gain(experiment, series, 0), experiment->fresh_seeds);
+    advice.title = findings_text(findings, "Add %s to the pool %s", nodes.text, pool.name);
+    advice.text = findings_text(findings,
+                                "%s No setting that podsim tried halves the waits. With %s beside the pool's "
+                                "%zu, they fall by %.0f%% on %zu fresh seeds.",
+                                experiment_main_cause(experiment), nodes.text, pool.nodes,
+                                100 * confirmed_gain(experiment, series, 0), experiment->fresh_seeds);
     advice.how = "Raise the size of the node pool. `podsim size` finds the number for a target of your own.";
     advice.proof = (struct proof){
         .command = "replay",
-        .flags = findings_text(findings, "--until %llds", (long long)(experiment->until / SECOND)),
-        .change = findings_text(findings, "--add-nodes '%s'", what_if_text(experiment, pool.name, count))
+        .flags = findings_text(findings, "--seed 1 --until %llds", (long long)(experiment->until / SECOND)),
+        .change = findings_text(findings, "--add-nodes %s", what_if_text(experiment, pool.name, count))
     };
     findings_advise(findings, advice);
 }
 
-/* A pool's name comes from a label, and goes into a pattern and a command line. */
-static bool is_plain_name(const char *name)
-{
-    while (isalnum((unsigned char)*name) || (*name && strchr("-_.", *name)))
-        name++;
-    return !*name;
-}
-
-int advise_more_nodes(struct experiment *experiment, bool *advised)
+int advise_more_nodes(struct experiment *experiment, double long_waits, bool *advised)
 {
     struct pool_choice pool = choose_pool(experiment);
     *advised = false;
@@ -111,12 +107,17 @@ int advise_more_nodes(struct experiment *experiment, bool *advised)
         return 0;
     size_t too_few = 0;
     size_t enough = pool.nodes;
-    int answer = halves_waits(experiment, pool.name, enough);
+    double most_seconds = MARGIN * long_waits;
+    int answer = are_enough(experiment, pool.name, enough, most_seconds);
+    if (answer == 0) {
+        most_seconds = INFINITY;
+        answer = are_enough(experiment, pool.name, enough, most_seconds);
+    }
     if (answer <= 0)
         return answer;
     for (int step = 0; step < BISECTIONS && too_few + 1 < enough; step++) {
         size_t middle = (too_few + enough) / 2;
-        answer = halves_waits(experiment, pool.name, middle);
+        answer = are_enough(experiment, pool.name, middle, most_seconds);
         if (answer < 0)
             return -1;
         *(answer ? &enough : &too_few) = middle;

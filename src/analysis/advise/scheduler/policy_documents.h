@@ -8,8 +8,7 @@
 #include <jansson.h>
 
 #include "analysis/advise/advice.h"
-
-typedef VEC(json_t *) document_list;
+#include "analysis/advise/scheduler/config_documents.h"
 
 /* `spec` is as for -p, and has been loaded.  The files that a Policy lists under `use` are read too, but not
  * those of its `schedulers`.  Return NULL on failure, with err set. */
@@ -33,22 +32,5 @@ const char *policy_documents_edited_bundled(const json_t *policy);
 /* Fill in the remedy's policy and files.  A part of the policy that is unchanged keeps its name.  Return
  * false if a remedy cannot hold so many files. */
 bool policy_documents_write(const json_t *policy, struct findings *findings, struct remedy *remedy);
-
-/* The value at a path such as "plugins.score", or NULL; and the same for a text, or "". */
-json_t *member_at(const json_t *tree, const char *path);
-const char *member_text(const json_t *tree, const char *path);
-
-/* The member at the path.  If it is absent, `make` makes it, and objects are made on the way. */
-json_t *member_made_at(json_t *tree, const char *path, json_t *(*make)(void));
-
-/* The item of a list whose `name` is this.  entry_named returns NULL if there is none, and entry_made appends
- * it. */
-json_t *entry_named(const json_t *list, const char *name);
-json_t *entry_made(json_t *list, const char *name);
-
-bool is_scheduler_configuration(const json_t *document);
-bool is_volcano_configuration(const json_t *document);
-bool is_descheduler_configuration(const json_t *document);
-bool is_kueue_configuration(const json_t *document);
 
 #endif

@@ -26,12 +26,21 @@ static double least_sum(const struct experiment *experiment)
     return some_wait_long ? fmin(least, ENOUGH_SECONDS_SAVED) : least;
 }
 
+/* The pods that a policy or a patch moves within a snapshot show nothing of the cluster's arrivals. */
+static bool is_new_work(const struct run *run, const struct run_pod *pod)
+{
+    bool is_moved =
+        pod->replaces != NONE || pod->only_node != NONE ||
+        (pod->workload != NONE && pod->created >= 0 && !run->trace->demand.workloads.at[pod->workload].batch);
+    return !pod->already_on_node && !(run->trace->starts_at_snapshot && is_moved);
+}
+
 /* Why replays of this input cannot judge a setting by the goal, or NULL. */
 static const char *why_unfit(const struct run *baseline, const struct goal *goal)
 {
     size_t scheduled = 0;
     EACH (pod, baseline->pods)
-        scheduled += !pod->already_on_node;
+        scheduled += is_new_work(baseline, pod);
     if (goal->kind != GOAL_WAITS && baseline->node_costs.recorded_actions > 0)
         return "the nodes follow a recorded autoscaler, whatever the scheduler does; add autoscale or "
                "karpenter to "
@@ -53,27 +62,19 @@ static void add_sentence(struct text *out, const char *sentence)
         text_format(out, "%s%s", out->len ? " " : "", sentence);
 }
 
-/* This releases the text.  Return NULL if it is empty. */
-static const char *keep_text(struct findings *findings, struct text *text)
-{
-    const char *kept = text->len ? findings_text(findings, "%s", text->at) : NULL;
-    text_release(text);
-    return kept;
-}
-
 static const char *describe_edits(struct findings *findings, const struct candidate *candidate)
 {
     struct text text = { 0 };
     EACH (edit, candidate->edits)
         text_format(&text, "%s %s.", text.len ? " It also" : "The change", edit->what);
-    return keep_text(findings, &text);
+    return findings_keep(findings, &text);
 }
 
 static void add_item(const struct experiment *experiment, const struct candidate *best,
                      const struct series *fresh)
 {
     struct findings *findings = experiment->adviser->findings;
-    struct advice advice = confirmed_advice(experiment, fresh);
+    struct advice advice = confirmed_advice(experiment, fresh, experiment->fresh_seeds);
     const char *bundled = policy_documents_edited_bundled(best->documents);
     struct text text = { 0 };
     struct text drawback = { 0 };
@@ -100,9 +101,9 @@ static void add_item(const struct experiment *experiment, const struct candidate
                     bundled);
     advice.subject = SUBJECT;
     advice.title = best->edits.at[0].title;
-    advice.text = keep_text(findings, &text);
-    advice.drawback = keep_text(findings, &drawback);
-    advice.how = keep_text(findings, &how);
+    advice.text = findings_keep(findings, &text);
+    advice.drawback = findings_keep(findings, &drawback);
+    advice.how = findings_keep(findings, &how);
     advice.remedy = best->remedy;
     advice.proof =
         (struct proof){ .command = "compare",
@@ -126,8 +127,8 @@ static void say_what_was_searched(const struct experiment *experiment, const str
         findings_looked_at(findings, "%zu changes to the policy, for %s; %zu more were not tried",
                            search->tried, goal, search->passed_over);
     else if (search->tried)
-        findings_looked_at(findings, "%zu change%s to the policy, for %s", search->tried,
-                           search->tried == 1 ? "" : "s", goal);
+        findings_looked_at(findings, "%s to the policy, for %s",
+                           counted((double)search->tried, "change").text, goal);
     else
         findings_looked_at(findings,
                            "the causes of the %s; no setting that podsim searches could change them", goal);
@@ -180,7 +181,8 @@ static const char *next_step(const struct experiment *experiment)
 static int advise_on_long_waits(struct experiment *experiment, bool has_advice)
 {
     bool advised = false;
-    if (!nodes_are_autoscaled(experiment->adviser->baseline) && advise_more_nodes(experiment, &advised))
+    if (!nodes_are_autoscaled(experiment->adviser->baseline) &&
+        advise_more_nodes(experiment, LONG_WAIT * (double)experiment->scheduled_pods, &advised))
         return -1;
     if (!advised && !has_advice)
         findings_gap(experiment->adviser->findings, GAP_NO_REMEDY, SUBJECT,

@@ -1,9 +1,9 @@
-/* standing.h - what a cluster costs in one replay, and how well it serves its pods
+/* assessment.h - what a cluster costs in one replay, and how well it serves its pods
  *
  * Workloads are known by a key_pair of namespace and name, in which a pod without an owner stands for itself.
  */
-#ifndef ANALYSIS_ADVISE_MONEY_STANDING_H
-#define ANALYSIS_ADVISE_MONEY_STANDING_H
+#ifndef ANALYSIS_ADVISE_MONEY_ASSESSMENT_H
+#define ANALYSIS_ADVISE_MONEY_ASSESSMENT_H
 
 #include "base/hash.h"
 #include "run/run.h"
@@ -39,7 +39,7 @@ struct bill {
 };
 
 /* A zeroed struct is empty and ready. */
-struct standing {
+struct assessment {
     struct bill bill;          /* for the nodes at the end */
     struct map used_nodes;     /* those that ever had a pod other than a DaemonSet's or a static one */
     struct map fullness;       /* by the hash of an inferred pool's name: its peak, in millionths */
@@ -48,15 +48,16 @@ struct standing {
     struct map sharing;        /* by workload: 1 if all its replicas end in one zone, and 2 if on one node */
     usec waited, longest_wait; /* for room or admission, among the pods that were placed */
     int64_t held, evictions;
-    bool lowers_unreached_maximum;      /* only the ledger sets this */
+    bool lowers_unreached_maximum;      /* only the plan sets this */
     double peak_usage[USAGE_RESOURCES]; /* of any node, in percent; 0 if unknown */
 };
 
-struct standing standing_of(const struct run *run);
-void standing_release(struct standing *standing);
+struct assessment assessment_of(const struct run *run);
+void assessment_release(struct assessment *assessment);
 
 /* The first way in which `after` serves the pods worse.  Pools may fill up unless `minds_fullness` is set. */
-enum harm standing_harm(const struct standing *before, const struct standing *after, bool minds_fullness);
+enum harm assessment_harm(const struct assessment *before, const struct assessment *after,
+                          bool minds_fullness);
 
 /* A phrase that can follow "would". */
 const char *harm_text(enum harm harm);
@@ -70,9 +71,9 @@ void bill_add_node(struct bill *bill, const struct catalog *catalog, const struc
 /* Add `sign` times `other`. */
 void bill_add(struct bill *bill, const struct bill *other, double sign);
 
-static inline double pool_fullness(const struct standing *standing, const char *pool)
+static inline double pool_fullness(const struct assessment *assessment, const char *pool)
 {
-    return (double)map_get(&standing->fullness, hash_text(pool)) / 1e6;
+    return (double)map_get(&assessment->fullness, hash_text(pool)) / 1e6;
 }
 
 uint64_t workload_key_of(const struct run *run, const struct run_pod *pod);

@@ -1,14 +1,14 @@
-#include "analysis/advise/money/standing.h"
+#include "analysis/advise/money/assessment.h"
 
 #include <math.h>
 
+#include "analysis/advise/cluster_facts.h"
 #include "results/metrics/metrics.h"
 #include "whatif/node_room.h"
 
 uint64_t workload_key_of(const struct run *run, const struct run_pod *pod)
 {
-    return key_pair(pod->namespace,
-                    pod->workload == NONE ? pod->name : run->trace->demand.workloads.at[pod->workload].name);
+    return key_pair(pod->namespace, pod_owner_name(run, pod));
 }
 
 bool is_placed_work(const struct run *run, const struct run_pod *pod)
@@ -55,29 +55,29 @@ bool found_no_room(const struct run_pod *pod)
            (pod->outcome == OUTCOME_PENDING || pod->first_wait != NONE);
 }
 
-static void measure_pods(struct standing *standing, const struct run *run)
+static void measure_pods(struct assessment *assessment, const struct run *run)
 {
     EACH (pod, run->pods) {
         if (is_placed_work(run, pod))
-            map_set(&standing->used_nodes, pod->node, 1);
-        standing->evictions += removal_is_eviction(pod->removal);
+            map_set(&assessment->used_nodes, pod->node, 1);
+        assessment->evictions += removal_is_eviction(pod->removal);
         if (found_no_room(pod)) {
-            map_add(&standing->unplaced, workload_key_of(run, pod), 1);
+            map_add(&assessment->unplaced, workload_key_of(run, pod), 1);
             continue;
         }
-        standing->waited += wait_for_room(run, pod);
-        standing->longest_wait = MAX(standing->longest_wait, wait_for_room(run, pod));
+        assessment->waited += wait_for_room(run, pod);
+        assessment->longest_wait = MAX(assessment->longest_wait, wait_for_room(run, pod));
     }
-    standing->held = run->pods_held_at_end;
+    assessment->held = run->pods_held_at_end;
     EACH (scaling, run->scalings) {
         const struct workload *workload = &run->trace->demand.workloads.at[scaling->workload];
         uint64_t key = key_pair(workload->namespace, workload->name);
         if (workload->kind != KIND_DAEMON_SET)
-            map_set(&standing->replicas, key, MAX(map_get(&standing->replicas, key), scaling->replicas));
+            map_set(&assessment->replicas, key, MAX(map_get(&assessment->replicas, key), scaling->replicas));
     }
 }
 
-static void measure_sharing(struct standing *standing, const struct run *run, const struct object **nodes)
+static void measure_sharing(struct assessment *assessment, const struct run *run, const struct object **nodes)
 {
     struct spread {
         const struct run_pod *first;
@@ -97,7 +97,7 @@ static void measure_sharing(struct standing *standing, const struct run *run, co
     }
     for (size_t i = 0; i < run->trace->demand.workloads.len; i++)
         if (spreads[i].has_several)
-            map_set(&standing->sharing, workload_key_of(run, spreads[i].first),
+            map_set(&assessment->sharing, workload_key_of(run, spreads[i].first),
                     !spreads[i].spans_nodes + !spreads[i].spans_zones);
     free(spreads);
 }
@@ -143,7 +143,7 @@ static void follow_loads(const struct run *run, struct pool_load *loads, const s
     vec_release(changes);
 }
 
-static void measure_fullness(struct standing *standing, const struct run *run)
+static void measure_fullness(struct assessment *assessment, const struct run *run)
 {
     struct pool_load *loads = NEW(struct pool_load, run->node_costs.lifetimes.len);
     struct map load_of_pool = { 0 };
@@ -162,49 +162,49 @@ static void measure_fullness(struct standing *standing, const struct run *run)
     }
     follow_loads(run, loads, &load_of_node);
     for (size_t i = 0; i < load_of_pool.count; i++)
-        map_set(&standing->fullness, loads[i].key, llround(fmin(loads[i].peak, 1e6) * 1e6));
+        map_set(&assessment->fullness, loads[i].key, llround(fmin(loads[i].peak, 1e6) * 1e6));
     free(loads);
     map_release(&load_of_pool);
     map_release(&load_of_node);
 }
 
-static void measure_usage(struct standing *standing, const struct run *run)
+static void measure_usage(struct assessment *assessment, const struct run *run)
 {
     static const char *const names[USAGE_RESOURCES] = { "usage_peak.cpu", "usage_peak.memory" };
     struct metrics metrics = metrics_of(run);
     for (size_t resource = 0; resource < USAGE_RESOURCES; resource++) {
         const struct metric *peak = metrics_find(&metrics, names[resource]);
-        standing->peak_usage[resource] = peak ? peak->value : 0;
+        assessment->peak_usage[resource] = peak ? peak->value : 0;
     }
     metrics_release(&metrics);
 }
 
-struct standing standing_of(const struct run *run)
+struct assessment assessment_of(const struct run *run)
 {
-    struct standing standing = { 0 };
+    struct assessment assessment = { 0 };
     const struct object **nodes = NEW(const struct object *, catalog_count(run->catalog, KIND_NODE));
     EACH (lifetime, run->node_costs.lifetimes) {
         nodes[lifetime->node->id] = lifetime->node;
         if (lifetime->to == NEVER)
-            bill_add_node(&standing.bill, run->catalog, lifetime->node, lifetime->per_hour);
+            bill_add_node(&assessment.bill, run->catalog, lifetime->node, lifetime->per_hour);
     }
-    measure_pods(&standing, run);
-    measure_sharing(&standing, run, nodes);
-    measure_fullness(&standing, run);
+    measure_pods(&assessment, run);
+    measure_sharing(&assessment, run, nodes);
+    measure_fullness(&assessment, run);
     if (run->trace->usage.series.len)
-        measure_usage(&standing, run);
+        measure_usage(&assessment, run);
     free(nodes);
-    return standing;
+    return assessment;
 }
 
-void standing_release(struct standing *standing)
+void assessment_release(struct assessment *assessment)
 {
-    map_release(&standing->used_nodes);
-    map_release(&standing->fullness);
-    map_release(&standing->unplaced);
-    map_release(&standing->replicas);
-    map_release(&standing->sharing);
-    *standing = (struct standing){ 0 };
+    map_release(&assessment->used_nodes);
+    map_release(&assessment->fullness);
+    map_release(&assessment->unplaced);
+    map_release(&assessment->replicas);
+    map_release(&assessment->sharing);
+    *assessment = (struct assessment){ 0 };
 }
 
 bool any_count_grows(const struct map *before, const struct map *after)
@@ -221,7 +221,8 @@ static bool is_longer(usec before, usec after)
     return after > before + before / 100 + SECOND;
 }
 
-enum harm standing_harm(const struct standing *before, const struct standing *after, bool minds_fullness)
+enum harm assessment_harm(const struct assessment *before, const struct assessment *after,
+                          bool minds_fullness)
 {
     if (any_count_grows(&before->unplaced, &after->unplaced) || after->held > before->held)
         return HARM_UNPLACED;
