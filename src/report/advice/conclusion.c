@@ -77,8 +77,10 @@ void describe_files(const struct advice_report *report, struct text *out)
 {
     bool has_patch = false;
     bool has_file = false;
+    size_t policies = 0;
     EACH (item, report->findings->advice) {
         has_patch |= item->remedy.patch != NULL;
+        policies += item->remedy.policy != NULL;
         has_file |= item->remedy.patch || item->remedy.files[0].name;
     }
     if (has_file && !report->folder)
@@ -89,6 +91,9 @@ void describe_files(const struct advice_report *report, struct text *out)
                     "N.sh patches the cluster of kubectl's current context. N.yaml is the same patch for "
                     "podsim or Kustomize, and not for `kubectl apply`. If Helm or Git holds the object, "
                     "make the change there.");
+    if (policies > 1)
+        text_format(out, "%sEach change to the policy starts from your own, so make one and ask again.",
+                    out->len ? " " : "");
     if (report->stale_files)
         text_format(out, "%s%s also holds %s of earlier advice, which this list does not include.",
                     out->len ? " " : "", report->folder,

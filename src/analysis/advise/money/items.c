@@ -20,6 +20,7 @@ bool item_confirm(struct money_item *item, struct planned_pool *pool)
         assessment_release(&item->after);
         return false;
     }
+    item->pool = pool;
     item->before = item->plan->before.bill;
     item->advice.proof = (struct proof){ .command = "replay", .flags = "--verbose", .change = flags };
     EACH (each, item->plan->pools) {
@@ -149,13 +150,16 @@ static void add_effects(struct money_item *item)
     struct findings *findings = item->plan->adviser->findings;
     const struct bill *before = &item->before;
     const struct bill *after = &item->after.bill;
+    const struct planned_pool *pool = item->pool && !item->pool->is_autoscaled ? item->pool : NULL;
+    double elsewhere = pool ? before->nodes - (double)pool->nodes.len : 0;
     const struct {
         const char *measure;
         double before, after;
         struct brief (*text)(double amount);
     } figures[] = {
         { "cost a month", before->per_month, after->per_month, money_text },
-        { "nodes", before->nodes, after->nodes, count_text },
+        { pool ? "nodes in the pool" : "nodes", before->nodes - elsewhere, after->nodes - elsewhere,
+          count_text },
     };
     size_t count = 0;
     while (count < MOST_EFFECTS && item->advice.effects[count].measure)

@@ -15,6 +15,7 @@ struct moves {
 /* Start with the plan, and zero the rest.  Each sentence starts with a space. */
 struct money_item {
     struct cost_plan *plan;
+    const struct planned_pool *pool; /* the only one that it changes, or NULL; item_confirm sets it */
     struct advice advice;
     struct text text, drawback, how;
     struct bill before, saved;

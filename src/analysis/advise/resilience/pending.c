@@ -211,9 +211,31 @@ static void add_gaps(const struct pending *pending)
                   : "");
 }
 
+/* A wait has a cause only once it has lasted, and a run may end at the instant of a pod's first refusal. */
+static waiting_list find_waiting_pods(const struct adviser *adviser)
+{
+    const struct advice_request *request = adviser->request;
+    struct replay_options options = { .seed = request->seed,
+                                      .until = adviser->baseline->end + SECOND,
+                                      .may_lack_pods = true };
+    waiting_list owners = waiting_pods_at_end(adviser->baseline);
+    bool lacks_cause = false;
+    EACH (pods, owners)
+        lacks_cause |= pods->cause == CAUSE_UNOBSERVED && !pods->on_lost_node;
+    struct run *longer =
+        lacks_cause ? policy_run(request->policy, request->trace, &options, request->err) : NULL;
+    if (longer) {
+        adviser->findings->replays++;
+        waiting_list_release(&owners);
+        owners = waiting_pods_at_end(longer);
+    }
+    run_destroy(longer);
+    return owners;
+}
+
 static int check_pending(struct adviser *adviser)
 {
-    struct pending pending = { .adviser = adviser, .owners = waiting_pods_at_end(adviser->baseline) };
+    struct pending pending = { .adviser = adviser, .owners = find_waiting_pods(adviser) };
     EACH (pods, pending.owners)
         if (!pods->is_of_job && !pods->is_of_daemon_set && is_lack_of_room(pods->cause))
             map_set(&pending.lacks_room, pods->owner, 1);

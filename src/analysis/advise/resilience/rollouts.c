@@ -85,7 +85,7 @@ static struct observation observe(struct adviser *adviser, const struct change_r
             findings_text(findings, "A rollout of %s fails in a replay, because %s.", observation.subject,
                           item->outcome == ITEM_PAST_DEADLINE ? "it passes its progressDeadlineSeconds"
                           : item->outcome == ITEM_REFUSED     ? "the API server refuses it"
-                                                              : "a pod never becomes ready");
+                                                              : item->outcome == ITEM_OLD_PODS_STAY ? "an old pod never stops, as on an unreachable node" : "a pod never becomes ready");
     return observation;
 }
 
