@@ -20,9 +20,11 @@ tests_libsupport_a_SOURCES = \
 c_tests = \
 	%D%/fidelity/test_patches \
 	%D%/property/test_admission \
+	%D%/property/test_backlog \
 	%D%/property/test_causes \
 	%D%/property/test_cluster_autoscaler \
 	%D%/property/test_scale_down \
+	%D%/property/test_deployments \
 	%D%/property/test_descheduler \
 	%D%/property/test_gang_groups \
 	%D%/property/test_devices \
@@ -56,6 +58,7 @@ c_tests = \
 	%D%/unit/input/test_instance_types \
 	%D%/unit/input/test_logs \
 	%D%/unit/model/test_clients \
+	%D%/unit/model/test_label_index \
 	%D%/unit/model/test_quantity \
 	%D%/unit/policy/backfill/test_backfill \
 	%D%/unit/policy/cluster_autoscaler/test_autoscaler \
@@ -158,6 +161,7 @@ command_tests = \
 	%D%/cli/operators.test \
 	%D%/cli/outages.test \
 	%D%/cli/page.test \
+	%D%/cli/slider.test \
 	%D%/cli/partial_logs.test \
 	%D%/cli/plugin.test \
 	%D%/cli/pod_autoscalers.test \
@@ -209,6 +213,7 @@ TESTS = $(c_tests) $(command_tests)
 AM_TESTS_ENVIRONMENT = PATH='$(abs_builddir)':$$PATH; export PATH;
 
 EXTRA_DIST += $(command_tests) tests/support/lib.sh tests/support/capacity_lib.sh tests/support/browser.sh \
+	tests/support/layout_faults.js \
 	tests/support/snapshot_lib.sh tests/support/workloads_lib.sh tests/support/make_bundles.py tests/prometheus \
 	tests/cases tests/recorder tests/samples tests/bench tests/fuzz/fuzz.h tests/fuzz/run tests/fuzz/write-seeds
 

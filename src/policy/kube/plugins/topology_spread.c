@@ -6,14 +6,15 @@
 
 #include "base/hash.h"
 #include "model/topology_counts.h"
+#include "policy/kube/plugins/crowded_nodes.h"
 #include "policy/kube/plugins/spread_domains.h"
 
 enum { TOO_SKEWED, LACKS_LABEL };
-enum { IGNORED = -1 };
+enum { IGNORED = -1, FEW_SCORES = 64 };
 
 struct args {
     spread_rules defaults;
-    bool system_defaults;
+    bool system_defaults, has_hard_default;
 };
 
 struct applied {
@@ -31,8 +32,10 @@ struct applied_rules {
 struct state {
     struct spread_domains domains;
     struct applied_rules hard, soft;
-    bool all_keys;
+    bool may_ignore; /* a node that lacks the label of a soft rule gets no score, and there may be such a node
+                      */
     struct map seen;
+    VEC(double) sums;
 };
 
 static const void *configure(struct decoder *decoder, struct value value)
@@ -51,6 +54,7 @@ static const void *configure(struct decoder *decoder, struct value value)
                         "a default constraint has a labelSelector; remove it, because the selector comes "
                         "from each pod's Services and owner");
         vec_push(rules, decode_spread_rule(decoder, item.value));
+        args->has_hard_default |= vec_last(rules).hard;
     }
     if (args->system_defaults) {
         vec_push(rules, (struct spread_rule){
@@ -76,6 +80,7 @@ static void release(void *argument)
     release_rules(&state->hard);
     release_rules(&state->soft);
     map_release(&state->seen);
+    vec_release(state->sums);
 }
 
 static spread_rules rules_of(const struct call *call)
@@ -115,7 +120,9 @@ static int64_t emptiest(const struct cycle *cycle, const struct spread_count *co
 static enum stage pre_filter(const struct call *call)
 {
     struct state *state = call->state;
-    apply_rules(call, &state->hard, true, true);
+    state->hard.len = 0;
+    if (call->cycle->shape->spread.len || ((const struct args *)call->args)->has_hard_default)
+        apply_rules(call, &state->hard, true, true);
     for (size_t i = 0; i < state->hard.len; i++) {
         struct applied *applied = &state->hard.all.at[i];
         bool counts_itself = selector_matches(&applied->count.rule->pods.labels, call->cycle->shape->labels);
@@ -139,6 +146,19 @@ static filter_status filter(const struct call *call, uint32_t node)
     return 0;
 }
 
+static uint64_t filter_among(const struct call *call, const uint32_t *nodes, uint64_t mask)
+{
+    const struct state *state = call->state;
+    for (size_t i = 0; i < state->hard.len; i++) {
+        const struct applied *applied = &state->hard.all.at[i];
+        const struct partition *partition = applied->count.partition;
+        EACH_BIT (bit, partition->is_on_every_node ? 0 : mask)
+            mask &= partition->domain[nodes[bit]] == NONE ? ~BIT(bit) : mask;
+        mask &= ~crowded_nodes(applied->count.pods, applied->limit, partition->domain, nodes, mask);
+    }
+    return mask;
+}
+
 static uint64_t context_digest(const struct call *call)
 {
     const struct state *state = call->state;
@@ -153,7 +173,7 @@ static uint64_t context_digest(const struct call *call)
 
 static bool is_ignored(const struct state *state, uint32_t node)
 {
-    for (size_t i = 0; state->all_keys && i < state->soft.len; i++)
+    for (size_t i = 0; state->may_ignore && i < state->soft.len; i++)
         if (state->soft.all.at[i].count.partition->domain[node] == NONE)
             return true;
     return false;
@@ -164,25 +184,38 @@ static bool is_by_host(const struct call *call, const struct applied *applied)
     return applied->count.rule->topology == call->cycle->cluster->catalog->hostname_key;
 }
 
+/* The number of domains that the nodes are in. */
+static size_t count_domains(const struct call *call, const struct applied *applied, const uint32_t *nodes,
+                            size_t count)
+{
+    struct state *state = call->state;
+    const struct partition *partition = applied->count.partition;
+    if (is_by_host(call, applied)) {
+        size_t ignored = 0;
+        for (size_t i = 0; state->may_ignore && i < count; i++)
+            ignored += is_ignored(state, nodes[i]);
+        return count - ignored;
+    }
+    size_t most = call->cycle->reference ? SIZE_MAX : partition->values;
+    map_reset(&state->seen);
+    for (size_t i = 0; i < count && state->seen.count < most; i++)
+        if (!is_ignored(state, nodes[i]))
+            map_set(&state->seen, value_or_empty(partition->domain[nodes[i]]), 1);
+    return state->seen.count;
+}
+
 static enum stage pre_score(const struct call *call, const uint32_t *nodes, size_t count)
 {
     struct state *state = call->state;
-    state->all_keys = call->cycle->shape->spread.len || !((const struct args *)call->args)->system_defaults;
-    apply_rules(call, &state->soft, false, state->all_keys);
-    for (size_t rule = 0; rule < state->soft.len; rule++) {
-        struct applied *applied = &state->soft.all.at[rule];
-        size_t size = 0;
-        map_reset(&state->seen);
-        for (size_t i = 0; i < count; i++) {
-            sym domain = applied->count.partition->domain[nodes[i]];
-            if (is_ignored(state, nodes[i]) ||
-                (!is_by_host(call, applied) && map_get(&state->seen, domain == NONE ? 0 : domain)))
-                continue;
-            if (!is_by_host(call, applied))
-                map_set(&state->seen, domain == NONE ? 0 : domain, 1);
-            size++;
-        }
-        applied->weight = log((double)size + 2);
+    bool all_keys = call->cycle->shape->spread.len || !((const struct args *)call->args)->system_defaults;
+    apply_rules(call, &state->soft, false, all_keys);
+    state->may_ignore = false;
+    for (size_t i = 0; all_keys && i < state->soft.len; i++)
+        state->may_ignore |=
+            call->cycle->reference || !state->soft.all.at[i].count.partition->is_on_every_node;
+    for (size_t i = 0; i < state->soft.len; i++) {
+        struct applied *applied = &state->soft.all.at[i];
+        applied->weight = log((double)count_domains(call, applied, nodes, count) + 2);
     }
     return state->soft.len ? STAGE_RUN : STAGE_SKIP;
 }
@@ -205,21 +238,63 @@ static int64_t score(const struct call *call, uint32_t node)
     return llround(sum);
 }
 
-static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores, size_t count)
+VECTORISED static void score_nodes(const struct call *call, const uint32_t *nodes, int64_t *scores,
+                                   size_t count)
 {
-    (void)call, (void)nodes;
+    static const struct map no_pods = { 0 };
+    struct state *state = call->state;
+    state->sums.len = 0;
+    vec_extend(state->sums, count);
+    double *sums = state->sums.at;
+    for (size_t rule = 0; rule < state->soft.len; rule++) {
+        const struct applied *applied = &state->soft.all.at[rule];
+        const sym *domain = applied->count.partition->domain;
+        bool by_host = is_by_host(call, applied);
+        const int32_t *pods =
+            topology_counts_of_nodes(call->cycle->cluster->topology_counts,
+                                     by_host && call->cycle->bare_nodes ? &no_pods : applied->count.pods,
+                                     by_host ? NULL : domain, nodes, count);
+        double weight = applied->weight;
+        double least = applied->count.rule->max_skew - 1;
+        bool is_on_every_node = applied->count.partition->is_on_every_node;
+        for (size_t i = 0; i < count; i++)
+            sums[i] += is_on_every_node || domain[nodes[i]] != NONE ? pods[i] * weight + least : 0;
+    }
+    /* A sum is 0 or at least log 2, so this rounds as llround does. */
+    for (size_t i = 0; i < count; i++)
+        scores[i] = (int64_t)(sums[i] + 0.5); /* NOLINT(bugprone-incorrect-roundings) */
+    for (size_t i = 0; state->may_ignore && i < count; i++)
+        scores[i] = is_ignored(state, nodes[i]) ? IGNORED : scores[i];
+}
+
+static inline int64_t normalized(int64_t raw, int64_t low, int64_t high)
+{
+    if (raw == IGNORED)
+        return 0;
+    return high ? 100 * (high + low - raw) / high : 100;
+}
+
+VECTORISED static void normalize(const struct call *call, const uint32_t *nodes, int64_t *scores,
+                                 size_t count)
+{
+    (void)nodes;
     int64_t low = INT64_MAX;
     int64_t high = 0;
     for (size_t i = 0; i < count; i++) {
         low = scores[i] == IGNORED ? low : MIN(low, scores[i]);
         high = MAX(high, scores[i]);
     }
-    for (size_t i = 0; i < count; i++) {
-        if (scores[i] == IGNORED)
-            scores[i] = 0;
-        else
-            scores[i] = high ? 100 * (high + low - scores[i]) / high : 100;
+    if (high >= FEW_SCORES || call->cycle->reference) {
+        for (size_t i = 0; i < count; i++)
+            scores[i] = normalized(scores[i], low, high);
+        return;
     }
+    /* Many nodes share a few small scores, so each score is divided only once. */
+    int64_t table[FEW_SCORES - IGNORED] = { 0 };
+    for (int64_t raw = low; raw <= high; raw++)
+        table[raw - IGNORED] = normalized(raw, low, high);
+    for (size_t i = 0; i < count; i++)
+        scores[i] = table[scores[i] - IGNORED];
 }
 
 static bool is_counted(const struct call *call, const struct spread_rule *rule, const struct shape *shape)
@@ -268,12 +343,14 @@ const struct kube_plugin topology_spread_plugin = {
     .release = release,
     .pre_filter = pre_filter,
     .filter = filter,
+    .filter_among = filter_among,
     .context_digest = context_digest,
     .reasons = REASONS("node(s) didn't match pod topology spread constraints",
                        "node(s) didn't match pod topology spread constraints (missing required label)"),
     .pre_score = pre_score,
     .skips_by_pod = true,
     .score = score,
+    .score_nodes = score_nodes,
     .normalize = normalize,
     .retry_events = POD_EVENTS | (NODE_EVENTS & ~BIT(CLUSTER_EVENT_NODE_OPENED)),
     .queueing_hint = queueing_hint,
