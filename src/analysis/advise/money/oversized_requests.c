@@ -117,7 +117,8 @@ static void tell_risks(struct money_item *item, const cut_list *cuts)
                          spec->limits[RESOURCE_MEMORY] == amount_of(spec->requests->needs, RESOURCE_MEMORY);
     }
     text_format(&item->drawback,
-                " The pods restart once. The usage covers %s. Above the new request, a pod on a busy node may be slowed%s.",
+                " The pods restart once. The usage covers %s. Above the new request, a pod on a busy node "
+                "may be slowed%s.",
                 span > 0 ? duration_text(span).text : "a single instant", cuts_memory ? " or evicted" : "");
     if (is_autoscaled)
         text_format(&item->drawback, " A pod autoscaler's target is a share of the request, so it will add "

@@ -1,7 +1,7 @@
 #include "analysis/advise/resilience/cures.h"
 
-#include "base/hash.h"
 #include "analysis/advise/json_paths.h"
+#include "base/hash.h"
 
 /* Beyond the first of these, like items are joined into one. */
 enum { MOST_SEPARATE_ITEMS = 3, MOST_NAMED = 5, MOST_CONFIRMATIONS = 4 };
@@ -35,7 +35,8 @@ void observation_add_cure(struct observation *observation, struct cure cure)
 void observation_add_rollout(struct observation *observation, struct findings *findings, struct cure cure)
 {
     if (observation->recreates)
-        cure.drawback = findings_text(findings, "%s Its strategy is Recreate, so it is down during the restart.", cure.drawback);
+        cure.drawback = findings_text(
+            findings, "%s Its strategy is Recreate, so it is down during the restart.", cure.drawback);
     observation_add_cure(observation, cure);
     if (observation->kind != KIND_DEPLOYMENT || observation->recreates)
         return;
@@ -54,7 +55,8 @@ json_t *observation_patch(struct observation *observation, struct findings *find
         json_t *body = json_loads(catalog_text(catalog, write->body), 0, NULL);
         observation->recreates = same(member_text(body, "spec.strategy.type"), "Recreate");
         json_decref(body);
-        return patch_of(write->kind, catalog_text(catalog, write->namespace), catalog_text(catalog, write->name));
+        return patch_of(write->kind, catalog_text(catalog, write->namespace),
+                        catalog_text(catalog, write->name));
     }
     observation->hint =
         write ? findings_text(

@@ -23,7 +23,7 @@ struct observation {
     const char *subject;
     enum kind kind;
     bool is_faulty;
-    bool recreates; /* its strategy is Recreate; observation_patch sets this */
+    bool recreates;       /* its strategy is Recreate; observation_patch sets this */
     bool has_other_cause; /* than the one that the cures remove; a cure that gains this much has worked */
     bool is_in_doubt;     /* the fault may be only the model's */
     const char *fault;    /* whole sentences that name the object */

@@ -81,11 +81,12 @@ static struct observation observe(struct adviser *adviser, const struct change_r
     else if (observation.is_faulty && item->outcome == ITEM_LACKS_ROOM)
         describe_lack_of_room(adviser, replay, item, &observation);
     else if (observation.is_faulty)
-        observation.fault =
-            findings_text(findings, "A rollout of %s fails in a replay, because %s.", observation.subject,
-                          item->outcome == ITEM_PAST_DEADLINE ? "it passes its progressDeadlineSeconds"
-                          : item->outcome == ITEM_REFUSED     ? "the API server refuses it"
-                                                              : item->outcome == ITEM_OLD_PODS_STAY ? "an old pod never stops, as on an unreachable node" : "a pod never becomes ready");
+        observation.fault = findings_text(
+            findings, "A rollout of %s fails in a replay, because %s.", observation.subject,
+            item->outcome == ITEM_PAST_DEADLINE   ? "it passes its progressDeadlineSeconds"
+            : item->outcome == ITEM_REFUSED       ? "the API server refuses it"
+            : item->outcome == ITEM_OLD_PODS_STAY ? "an old pod never stops, as on an unreachable node"
+                                                  : "a pod never becomes ready");
     return observation;
 }
 
