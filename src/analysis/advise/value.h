@@ -11,6 +11,8 @@
 
 #include <math.h>
 
+enum { HOURS_IN_MONTH = 730 };
+
 enum risk { RISK_PASSING, RISK_LASTING, RISK_PRESENT };
 
 static inline double value_between(double least, double most, double share)

@@ -5,13 +5,12 @@
 #ifndef ANALYSIS_ADVISE_MONEY_ASSESSMENT_H
 #define ANALYSIS_ADVISE_MONEY_ASSESSMENT_H
 
+#include "analysis/advise/value.h"
 #include "base/hash.h"
 #include "run/run.h"
 
 /* Pods are not packed into more than this share of a pool's CPU or memory. */
 #define FULLEST_POOL 0.8
-
-enum { HOURS_IN_MONTH = 730 };
 
 /* Why a change is not advised. */
 enum harm {

@@ -6,6 +6,7 @@
 /* Beyond the first of these, like items are joined into one. */
 enum { MOST_SEPARATE_ITEMS = 3, MOST_NAMED = 5, MOST_CONFIRMATIONS = 4 };
 
+/* To cure one faulty object. */
 struct attempt {
     const struct observation *before;
     const struct cure *cure; /* the one that is being tried or has worked, or NULL */

@@ -44,6 +44,26 @@ static int64_t count_pending(const struct run *run)
     return pods;
 }
 
+/* Nodes are not added for the sake of queued jobs, or of the DaemonSet pods that the new nodes bring. */
+static int64_t count_pending_outside_jobs(const struct run *run)
+{
+    const struct demand *demand = &run->trace->demand;
+    int64_t pods = 0;
+    EACH (pod, run->pods)
+        pods += pod->outcome == OUTCOME_PENDING && pod->only_node == NONE &&
+                (pod->workload == NONE || !demand->workloads.at[pod->workload].batch);
+    return pods;
+}
+
+/* NaN if a node has no price. */
+static double cost_per_month(const struct run *run)
+{
+    double per_hour = 0;
+    EACH (lifetime, run->node_costs.lifetimes)
+        per_hour += lifetime->to == NEVER ? lifetime->per_hour : 0;
+    return per_hour * HOURS_IN_MONTH;
+}
+
 /* The largest pool with a node that the pod could use; or NULL. */
 static const char *pool_for(const struct adviser *adviser, const struct shape *shape)
 {
@@ -63,7 +83,7 @@ static const char *pool_for(const struct adviser *adviser, const struct shape *s
     return *best.text ? findings_text(adviser->findings, "%s", best.text) : NULL;
 }
 
-/* Return the number of pods that stay Pending with `count` more nodes, or INT64_MAX on failure. */
+/* Return count_pending_outside_jobs with `count` more nodes, or INT64_MAX on failure. */
 static int64_t pending_with_nodes(struct advice_trial *trial, const struct adviser *adviser, const char *pool,
                                   size_t count)
 {
@@ -72,7 +92,7 @@ static int64_t pending_with_nodes(struct advice_trial *trial, const struct advis
     trial_release(trial);
     return trial_prepare(trial, adviser, NULL, &what_ifs) || trial_run(trial, adviser, NEVER)
                ? INT64_MAX
-               : count_pending(trial->run);
+               : count_pending_outside_jobs(trial->run);
 }
 
 /* Mark the owners that no longer wait in `run`, and list them in a sentence.  Return false if there are none.
@@ -108,6 +128,7 @@ static void advise_nodes(struct pending *pending, const struct run *after, const
     struct counted_noun nodes = counted((double)count, "node");
     double pods_before = (double)count_pending(before);
     double pods_after = (double)count_pending(after);
+    double cost = cost_per_month(after) - cost_per_month(before);
     struct text text = { 0 };
     if (!tell_cured(pending, after, &text))
         return;
@@ -121,7 +142,8 @@ static void advise_nodes(struct pending *pending, const struct run *after, const
             .effects = { { "pods that stay Pending",
                            findings_text(findings, "%s", count_text(pods_before).text),
                            findings_text(findings, "%s", count_text(pods_after).text) } },
-            .drawback = findings_text(findings, "You pay for %s more.", nodes.text),
+            .drawback = cost > 0 ? findings_text(findings, "That costs %s a month.", count_text(cost).text)
+                                 : findings_text(findings, "You pay for %s more.", nodes.text),
             .how = "Raise the size of the node pool. `podsim size` also weighs other instance types.",
             .value = value_of_risk(RISK_PRESENT, (pods_before - pods_after) / (double)before->pods.len),
             .adds_nodes = true,
@@ -133,9 +155,9 @@ static void advise_nodes(struct pending *pending, const struct run *after, const
 static void try_nodes(struct pending *pending, const char *pool)
 {
     struct advice_trial trial = { 0 };
-    int64_t before = count_pending(pending->adviser->baseline);
+    int64_t before = count_pending_outside_jobs(pending->adviser->baseline);
     size_t too_few = 0;
-    size_t enough = (size_t)MIN(before, MOST_NODES_ADDED);
+    size_t enough = (size_t)MIN(count_pending(pending->adviser->baseline), MOST_NODES_ADDED);
     size_t tried = enough;
     int64_t least = pending_with_nodes(&trial, pending->adviser, pool, enough);
     while (least < before && too_few + 1 < enough) {
