@@ -9,22 +9,21 @@ struct gang_lifecycle {
     struct gang_state state;
     index_vec workloads;
     bool admission_requested;
-    bool has_gates;  /* a controller has gated some of its pods */
+    bool has_gates; /* a controller has gated some of its pods */
+    bool coupled;   /* the members do no work until the minimum is running */
+    bool assembled;
     int32_t holders; /* how many controllers have yet to admit the gang */
     usec held_since;
-    usec last_hold;  /* how long the last hold lasted */
-    int32_t delayed; /* how many of the pods still to be created were delayed by that hold */
+    usec last_hold;   /* how long the last hold lasted */
+    int32_t delayed;  /* how many of the pods still to be created were delayed by that hold */
+    int32_t departed; /* members that started and are done; they count towards the minimum */
     const struct map *variants;
 
-    uint32_t wait_reason; /* index in run.gang_waits, plus 1; 0 if there is no current reason */
     usec wait_reason_since;
+    uint32_t wait_reason; /* index in run.gang_waits, plus 1; 0 if there is no current reason */
     /* Indices into run.gang_waits.  Its periods since the gang was last held or admitted are from
      * `first_period` on, and those of its last hold are from `first_held` to `last_held`. */
     uint32_t first_period, first_held, last_held;
-
-    bool coupled;     /* the members do no work until the minimum is running */
-    int32_t departed; /* members that started and are done; they count towards the minimum */
-    bool assembled;
 };
 
 /* wait_reasons.c: end the gang's current wait reason.  Charge it with the time up to now, both for the gang

@@ -35,27 +35,27 @@ struct workload_state {
     VEC(struct pod_order) creations;
     index_vec deletions;
     size_t created, batch_size;
+    event_handle sync;
+    usec sync_at;
     int32_t other_requests;
     int32_t missing; /* the pods that the current sync has yet to create, even beyond MOST_CREATIONS */
     int32_t evicted; /* for controllers_scale_of: evicted pods that have not been replaced yet */
-    event_handle sync;
-    usec sync_at;
     bool queued, busy, stale;
     bool has_more; /* the sync wanted more pods than one sync may create */
     bool resyncs;  /* the current sync updates the workload's status, which sets off another */
     bool is_backing_off;
 
     bool deleted;
+    bool frozen;         /* creates no more pods, so that the run can end */
+    bool refused;        /* admission has refused a pod in the current sync, or else in the last one */
+    bool status_changed; /* its pods have changed since its last sync began */
+    bool finished;       /* a batch workload that has succeeded or failed, and creates no more pods */
+
     size_t most_pods; /* the most pods that it has had at once */
     int64_t late_restarts;
     /* The pods that it has lost since `turnover_since`: see refuse_endless_turnover. */
     size_t turnover;
     usec turnover_since;
-    bool frozen; /* creates no more pods, so that the run can end */
-
-    bool refused;        /* admission has refused a pod in the current sync, or else in the last one */
-    bool status_changed; /* its pods have changed since its last sync began */
-    bool finished;       /* a batch workload that has succeeded or failed, and creates no more pods */
 
     void *own_state; /* `state_size` bytes for the controller of its kind, initially zeroed */
 };
