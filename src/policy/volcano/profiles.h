@@ -35,7 +35,7 @@ void profile_builder_begin(struct profile_builder *builder, const struct decoder
 struct kube_config *profile_builder_finish(struct profile_builder *builder);
 
 /* A copy of a kube-scheduler plugin, which the caller may change.  The copy lives as long as the
- * configuration. */
+ * configuration.  Whoever replaces `filter` or `score` must also clear their forms for many nodes. */
 struct kube_plugin *profile_builder_adapt(struct profile_builder *builder, const struct kube_plugin *plugin);
 
 /* Decode the plugin's arguments from JSON, written as in a KubeSchedulerConfiguration. */

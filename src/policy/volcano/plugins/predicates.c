@@ -43,6 +43,8 @@ static void add_partly_resolvable(struct profile_builder *builder, const struct 
 {
     struct kube_plugin *narrowed = profile_builder_adapt(builder, plugin);
     narrowed->filter = unresolvable;
+    narrowed->filter_among = NULL;
+    narrowed->filter_block = NULL;
     profile_builder_add_filter(builder, plugin, narrowed, profile_builder_configure(builder, plugin, ""));
 }
 
