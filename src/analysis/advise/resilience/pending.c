@@ -50,7 +50,7 @@ static int64_t count_pending_outside_jobs(const struct run *run)
     const struct demand *demand = &run->trace->demand;
     int64_t pods = 0;
     EACH (pod, run->pods)
-        pods += pod->outcome == OUTCOME_PENDING && pod->only_node == NONE &&
+        pods += pod->outcome == OUTCOME_PENDING && pod->extras->only_node == NONE &&
                 (pod->workload == NONE || !demand->workloads.at[pod->workload].batch);
     return pods;
 }
@@ -177,7 +177,7 @@ static void try_pools(struct pending *pending)
     struct map tried_pools = { 0 };
     EACH (pod, adviser->baseline->pods) {
         uint64_t owner = owner_key(pod->workload, pod->namespace, pod->name);
-        if (pod->outcome != OUTCOME_PENDING || pod->only_node != NONE ||
+        if (pod->outcome != OUTCOME_PENDING || pod->extras->only_node != NONE ||
             tried_pools.count == MOST_POOLS_TRIED || !map_get(&pending->lacks_room, owner) ||
             map_get(&pending->is_cured, owner) || map_add(&seen_shapes, suitability_key(pod->shape), 1) > 1)
             continue;

@@ -30,7 +30,7 @@ static double least_sum(const struct experiment *experiment)
 static bool is_new_work(const struct run *run, const struct run_pod *pod)
 {
     bool is_moved =
-        pod->replaces != NONE || pod->only_node != NONE ||
+        pod->extras->replaces != NONE || pod->extras->only_node != NONE ||
         (pod->workload != NONE && pod->created >= 0 && !run->trace->demand.workloads.at[pod->workload].batch);
     return !pod->already_on_node && !(run->trace->starts_at_snapshot && is_moved);
 }
