@@ -126,7 +126,7 @@ void engine_finish_waits(struct engine *engine, const struct controller *schedul
     EACH (informer, engine->informers)
         last = informer->scheduler ? informer->controller : last;
     if (scheduler == last)
-        share_free_room(engine->run);
+        share_free_room(engine->run, &(struct joint_waits){ 0 });
     run_state(engine->run, &cause_tables_declaration);
 }
 

@@ -236,6 +236,7 @@ libpodsim_a_SOURCES += \
 	%D%/queues/queue_settings.c \
 	%D%/queues/queue_translation.c \
 	%D%/queues/queues.c %D%/queues/queues.h \
+	%D%/recorded/class_totals.c %D%/recorded/class_totals.h \
 	%D%/recorded/expectations.c \
 	%D%/recorded/kueue_evictions.c \
 	%D%/recorded/rebuilt_cluster.c %D%/recorded/rebuilt_cluster.h \

@@ -7,6 +7,7 @@ libpodsim_a_SOURCES += \
 	%D%/described_pods.c %D%/described_pods.h \
 	%D%/device_table.c %D%/device_table.h \
 	%D%/gated_fields.c %D%/gated_fields.h \
+	%D%/joint_waits.h \
 	%D%/metric_set.c %D%/metric_set.h \
 	%D%/node_costs.c %D%/node_costs.h \
 	%D%/node_history.h \
@@ -16,6 +17,7 @@ libpodsim_a_SOURCES += \
 	%D%/release_detection.c %D%/release_detection.h \
 	%D%/replica_changes.c %D%/replica_changes.h \
 	%D%/resizes.c %D%/resizes.h \
+	%D%/room_claims.c %D%/room_claims.h \
 	%D%/run.c %D%/run.h \
 	%D%/settings.c %D%/settings.h \
 	%D%/shared_room.c %D%/shared_room.h \

@@ -1,34 +1,11 @@
 #include "run/shared_room.h"
 
-#include "run/pooled_room.h"
-#include "run/shortage_totals.h"
+#include "run/room_claims.h"
 
 /* A round costs a step for each waiting pod, so a round after every event would be quadratic in a backlog.
  * Each event earns STEPS_PER_EVENT, and so does the time that passes between two events on average.  A round
  * that cannot be paid for is skipped, and the last round's answers stand. */
 enum { FREE_STEPS = 1 << 21, STEPS_PER_EVENT = 16 };
-
-/* When a node has room for one of many waiting pods, a recording interrupts all their claims until it is
- * taken. */
-#define BRIEF_INTERRUPTION SECOND
-
-/* A wait whose cause claims room.  It is open during each of its stretches. */
-struct claim {
-    enum { CLAIM_CLOSED, CLAIM_NEW, CLAIM_JUDGED } state;
-    uint32_t lacking; /* the resource that is short, or NONE if the pod gets room */
-    uint32_t class;
-    uint32_t gang;   /* NONE unless its pods must start together */
-    double lacked;   /* the pod's need of `lacking` */
-    bool is_listed;  /* in `open` or `fresh` */
-    bool keeps_room; /* in the current round */
-    uint32_t pod, wait;
-    uint32_t suspect; /* the resource that the scheduler named, or NONE */
-    amounts needs;
-    const struct shape *shape;
-    bool has_volumes; /* so its class may change */
-    usec since;       /* when `lacking` began to apply */
-    usec kept_until;  /* a stretch that begins before this gets the room that the last one had */
-};
 
 /* In the current round, pods of the class can get at most this much of the resource. */
 struct exhausted {
@@ -36,7 +13,17 @@ struct exhausted {
     double left;
 };
 
-enum event_type { CLAIM_ENDS, CLAIM_BEGINS, POD_TAKES_ROOM, POD_FREES_ROOM, CLUSTER_CHANGES };
+enum event_type {
+    CLAIM_ENDS,
+    CLAIM_BEGINS,
+    CLAIM_JOINS,
+    CLAIM_LEAVES,
+    SERIES_BEGINS,
+    SERIES_ENDS,
+    POD_TAKES_ROOM,
+    POD_FREES_ROOM,
+    CLUSTER_CHANGES
+};
 
 struct room_event {
     usec time; /* from the first claim */
@@ -48,12 +35,12 @@ typedef VEC(struct room_event) room_events;
 
 struct sharing {
     struct run *run;
-    struct pooled_room *room;
-    struct shortage_totals *totals;
-    usec first, last, now;
-    VEC(struct claim) claims; /* in queue order */
-    index_vec open, fresh;    /* the claims of the last round, and those that have begun since */
-    size_t round_size;        /* the stretches of the last round, and those that have begun since */
+    const struct joint_waits *joint;
+    struct room_claims claims;
+    uint32_t *claim_of; /* by wait */
+    usec first, last;
+    size_t single_events; /* how many events there would be without series */
+    index_vec open;       /* the claims that were open when the last round began */
     struct exhausted exhausted;
     struct map updated; /* by pod: its shape, if that has changed by now */
     struct map holding; /* for each pod that is ever updated: 2 while it is on its node, and otherwise 1 */
@@ -103,13 +90,14 @@ static bool has_claims(const struct run *run, const struct run_pod *pod)
 static void add_claims(struct sharing *sharing, const struct claimant *claimant, const struct shape *shape)
 {
     const struct run *run = sharing->run;
-    for (uint32_t wait = run->pods.at[claimant->pod].first_wait; wait != NONE;
-         wait = run->waits.at[wait].next) {
+    const struct run_pod *pod = &run->pods.at[claimant->pod];
+    for (uint32_t wait = pod->first_wait; wait != NONE; wait = run->waits.at[wait].next) {
         struct reason reason = run->waits.at[wait].reason;
         if (cause_claims_room(reason.cause))
-            vec_push(sharing->claims,
+            vec_push(sharing->claims.all,
                      (struct claim){ .pod = claimant->pod,
                                      .wait = wait,
+                                     .only_node = pod->only_node,
                                      .gang = claimant->gang,
                                      .needs = shape->spec->requests->needs,
                                      .shape = shape,
@@ -153,7 +141,7 @@ static void list_claims(struct sharing *sharing)
 
 static uint32_t class_at(struct sharing *sharing, const struct claim *claim, usec time)
 {
-    return pooled_room_class(sharing->room, claim->shape, sharing->run->pods.at[claim->pod].only_node, time);
+    return pooled_room_class(sharing->claims.room, claim->shape, claim->only_node, time);
 }
 
 struct stretch {
@@ -168,24 +156,23 @@ typedef VEC(struct stretch) stretches;
 static stretches list_stretches(struct sharing *sharing)
 {
     const struct run *run = sharing->run;
-    uint32_t *claim_of = NEW(uint32_t, run->waits.len);
-    size_t *places = NEW(size_t, sharing->claims.len + 1);
+    uint32_t *claim_of = sharing->claim_of;
+    size_t *places = NEW(size_t, sharing->claims.all.len + 1);
     stretches all = { 0 };
-    for (uint32_t claim = 0; claim < sharing->claims.len; claim++)
-        claim_of[sharing->claims.at[claim].wait] = claim;
+    for (uint32_t claim = 0; claim < sharing->claims.all.len; claim++)
+        claim_of[sharing->claims.all.at[claim].wait] = claim;
     EACH (earlier, run->stretches)
         places[claim_of[earlier->wait] + 1]++;
-    for (size_t claim = 0; claim < sharing->claims.len; claim++)
+    for (size_t claim = 0; claim < sharing->claims.all.len; claim++)
         places[claim + 1] += places[claim] + 1;
-    vec_extend(all, places[sharing->claims.len]);
+    vec_extend(all, places[sharing->claims.all.len]);
     EACH (earlier, run->stretches)
         all.at[places[claim_of[earlier->wait]]++] =
             (struct stretch){ earlier->from, earlier->to, claim_of[earlier->wait] };
-    for (uint32_t claim = 0; claim < sharing->claims.len; claim++) {
-        const struct run_wait *wait = &run->waits.at[sharing->claims.at[claim].wait];
+    for (uint32_t claim = 0; claim < sharing->claims.all.len; claim++) {
+        const struct run_wait *wait = &run->waits.at[sharing->claims.all.at[claim].wait];
         all.at[places[claim]] = (struct stretch){ wait->since, wait->until, claim };
     }
-    free(claim_of);
     free(places);
     return all;
 }
@@ -199,20 +186,25 @@ static int by_beginning(const void *left, const void *right)
  */
 static void survey(struct sharing *sharing, const stretches *all)
 {
-    const struct claim *claims = sharing->claims.at;
+    const struct claim *claims = sharing->claims.all.at;
     for (size_t first = 0, end = 0; first < all->len; first = end) {
         while (end < all->len && claims[all->at[end].claim].pod == claims[all->at[first].claim].pod)
             end++;
         if (all->at[first].claim != all->at[end - 1].claim)
             qsort(all->at + first, end - first, sizeof *all->at, by_beginning);
     }
-    EACH (claim, sharing->claims)
+    EACH (claim, sharing->claims.all)
         claim->class = claim->has_volumes ? NONE : class_at(sharing, claim, 0);
     EACH (stretch, *all) {
         if (claims[stretch->claim].class == NONE)
             class_at(sharing, &claims[stretch->claim], stretch->from);
         sharing->first = MIN(sharing->first, stretch->from);
         sharing->last = MAX(sharing->last, stretch->to);
+    }
+    EACH (wait, sharing->joint->waits) {
+        const struct claim *claim = &claims[sharing->claim_of[wait->wait]];
+        for (uint32_t stretch = wait->first; claim->has_volumes && stretch < wait->end; stretch++)
+            class_at(sharing, claim, sharing->joint->series.at[wait->series].at[stretch].from);
     }
 }
 
@@ -245,8 +237,40 @@ static void sort_by_time(room_events *events, usec latest)
     free(sorted);
 }
 
+/* Only the stretches that some claim follows have events.  The sort keeps the order within an instant. */
+static void add_joint_events(struct sharing *sharing, room_events *events)
+{
+    const struct joint_waits *joint = sharing->joint;
+    size_t *starts = NEW(size_t, joint->series.len + 1); /* by series: its place in `joining` */
+    for (size_t id = 0; id < joint->series.len; id++)
+        starts[id + 1] = starts[id] + joint->series.at[id].len;
+    int32_t *joining = NEW(int32_t, starts[joint->series.len] + 1); /* by stretch: the change in followers */
+    EACH (wait, joint->waits) {
+        add_event(sharing, events, joint->series.at[wait->series].at[wait->first].from, CLAIM_JOINS,
+                  (size_t)(wait - joint->waits.at));
+        joining[starts[wait->series] + wait->first]++;
+        joining[starts[wait->series] + wait->end]--;
+        sharing->single_events += 2 * (size_t)(wait->end - wait->first);
+    }
+    int32_t followers = 0;
+    for (size_t id = 0, place = 0; id < joint->series.len; id++) {
+        EACH (stretch, joint->series.at[id]) {
+            followers += joining[place++];
+            if (followers) {
+                add_event(sharing, events, stretch->from, SERIES_BEGINS, id);
+                add_event(sharing, events, stretch->to, SERIES_ENDS, id);
+            }
+        }
+    }
+    EACH (wait, joint->waits)
+        add_event(sharing, events, joint->series.at[wait->series].at[wait->end - 1].to, CLAIM_LEAVES,
+                  sharing->claim_of[wait->wait]);
+    free(starts);
+    free(joining);
+}
+
 /* As in a scheduler's view, a pod takes its room when its node is chosen. */
-static room_events list_events(const struct sharing *sharing, const stretches *all)
+static room_events list_events(struct sharing *sharing, const stretches *all)
 {
     const struct run *run = sharing->run;
     room_events events = { 0 };
@@ -264,6 +288,8 @@ static room_events list_events(const struct sharing *sharing, const stretches *a
         add_event(sharing, &events, stretch->from, CLAIM_BEGINS, stretch->claim);
         add_event(sharing, &events, stretch->to, CLAIM_ENDS, stretch->claim);
     }
+    sharing->single_events = events.len;
+    add_joint_events(sharing, &events);
     sort_by_time(&events, sharing->last - sharing->first);
     return events;
 }
@@ -272,7 +298,8 @@ static void use_room(struct sharing *sharing, uint32_t id, int sign)
 {
     const struct run_pod *pod = &sharing->run->pods.at[id];
     const struct shape *updated = map_pointer(&sharing->updated, id);
-    pooled_room_use(sharing->room, pod->node, (updated ? updated : pod->shape)->spec->requests->needs, sign);
+    pooled_room_use(sharing->claims.room, pod->node, (updated ? updated : pod->shape)->spec->requests->needs,
+                    sign);
 }
 
 static void move_pod(struct sharing *sharing, uint32_t id, int sign)
@@ -288,10 +315,10 @@ static void move_pod(struct sharing *sharing, uint32_t id, int sign)
 static void change_cluster(struct sharing *sharing, const struct change *change)
 {
     if (change_node(change)) {
-        pooled_room_set_node(sharing->room, change->object->id,
+        pooled_room_set_node(sharing->claims.room, change->object->id,
                              change->type == CHANGE_PUT ? change->object : NULL);
     } else if (change->type == CHANGE_RESERVED) {
-        pooled_room_use(sharing->room, change->node, change->shape->spec->requests->needs,
+        pooled_room_use(sharing->claims.room, change->node, change->shape->spec->requests->needs,
                         (int)change->value);
     } else if (change->type == CHANGE_POD_UPDATED) {
         bool is_on_node = map_get(&sharing->holding, change->id) > 1;
@@ -303,71 +330,45 @@ static void change_cluster(struct sharing *sharing, const struct change *change)
     }
 }
 
-static void settle(struct sharing *sharing, struct claim *claim)
+/* Return how many pods, claims or changes the event stands for. */
+static size_t handle(struct sharing *sharing, const struct room_event *event)
 {
-    struct run_stretch part = { claim->pod, claim->wait, claim->since, sharing->now };
-    shortage_totals_add(sharing->totals, part, claim->lacking);
-    claim->since = sharing->now;
-}
-
-/* A claim's first answer applies from its beginning. */
-static void judge(struct sharing *sharing, struct claim *claim, uint32_t lacking)
-{
-    bool changes = (lacking == NONE) != (claim->lacking == NONE);
-    if (changes && claim->state == CLAIM_JUDGED)
-        settle(sharing, claim);
-    if (changes || claim->state == CLAIM_NEW) {
-        shortage_totals_count(sharing->totals, claim->pod, claim->lacking, -1, sharing->now);
-        shortage_totals_count(sharing->totals, claim->pod, lacking, 1, sharing->now);
-        claim->lacking = lacking;
-        claim->lacked = (double)amount_of(claim->needs, lacking);
+    struct room_claims *claims = &sharing->claims;
+    const struct joint_wait *joint = sharing->joint->waits.at;
+    uint32_t subject = event->subject;
+    switch (event->type) {
+    case SERIES_BEGINS:
+        return series_begin_stretch(claims, subject);
+    case SERIES_ENDS:
+        return series_end_stretch(claims, subject);
+    case CLAIM_JOINS:
+        claim_join_series(claims, sharing->claim_of[joint[subject].wait], joint[subject].series);
+        return 0;
+    case CLAIM_LEAVES:
+        claim_leave_series(claims, subject);
+        return 0;
+    case CLAIM_BEGINS:
+        claim_begin(claims, subject);
+        break;
+    case CLAIM_ENDS:
+        claim_end(claims, &claims->all.at[subject]);
+        break;
+    case CLUSTER_CHANGES:
+        change_cluster(sharing, &sharing->run->changes.at[subject].change);
+        break;
+    case POD_TAKES_ROOM:
+    case POD_FREES_ROOM:
+        move_pod(sharing, subject, event->type == POD_TAKES_ROOM ? 1 : -1);
+        break;
     }
-    claim->state = CLAIM_JUDGED;
-}
-
-/* Rounds are skipped only while the queue is long, so a claim that no round has seen counts as short. */
-static void begin_claim(struct sharing *sharing, uint32_t index)
-{
-    struct claim *claim = &sharing->claims.at[index];
-    if (claim->has_volumes)
-        claim->class = class_at(sharing, claim, sharing->now);
-    claim->state = CLAIM_NEW;
-    claim->since = sharing->now;
-    claim->lacking = claim->suspect != NONE ? claim->suspect : claim->needs.at[0].resource;
-    if (sharing->now < claim->kept_until)
-        claim->lacking = NONE;
-    shortage_totals_count(sharing->totals, claim->pod, claim->lacking, 1, sharing->now);
-    if (!claim->is_listed)
-        vec_push(sharing->fresh, index);
-    claim->is_listed = true;
-    sharing->round_size++;
-}
-
-static void end_claim(struct sharing *sharing, struct claim *claim)
-{
-    settle(sharing, claim);
-    shortage_totals_count(sharing->totals, claim->pod, claim->lacking, -1, sharing->now);
-    claim->state = CLAIM_CLOSED;
-    claim->kept_until = claim->lacking == NONE ? sharing->now + BRIEF_INTERRUPTION : 0;
-}
-
-static void handle(struct sharing *sharing, const struct room_event *event)
-{
-    if (event->type == CLAIM_BEGINS)
-        begin_claim(sharing, event->subject);
-    else if (event->type == CLAIM_ENDS)
-        end_claim(sharing, &sharing->claims.at[event->subject]);
-    else if (event->type == CLUSTER_CHANGES)
-        change_cluster(sharing, &sharing->run->changes.at[event->subject].change);
-    else
-        move_pod(sharing, event->subject, event->type == POD_TAKES_ROOM ? 1 : -1);
+    return 1;
 }
 
 /* Bring `open` up to date, and let the claims that had room keep it. */
 static void renew_open_claims(struct sharing *sharing)
 {
     index_vec *open = &sharing->open;
-    index_vec *fresh = &sharing->fresh;
+    index_vec *fresh = &sharing->claims.fresh;
     size_t old = open->len;
     size_t kept = 0;
     index_vec_sort(fresh);
@@ -376,25 +377,26 @@ static void renew_open_claims(struct sharing *sharing)
         open->at[--place] =
             old && open->at[old - 1] > vec_last(*fresh) ? open->at[--old] : fresh->at[--fresh->len];
     EACH (index, *open) {
-        struct claim *claim = &sharing->claims.at[*index];
+        struct claim *claim = &sharing->claims.all.at[*index];
         claim->is_listed = claim->state != CLAIM_CLOSED;
         if (claim->is_listed)
             open->at[kept++] = *index;
         claim->keeps_room = claim->is_listed && claim->lacking == NONE &&
-                            pooled_room_keep(sharing->room, claim->class, claim->needs);
+                            pooled_room_keep(sharing->claims.room, claim->class, claim->needs);
     }
-    sharing->round_size = open->len = kept;
+    sharing->claims.round_size = open->len = kept;
 }
 
 static struct claim *open_claim(const struct sharing *sharing, size_t position)
 {
-    return &sharing->claims.at[sharing->open.at[position]];
+    return &sharing->claims.all.at[sharing->open.at[position]];
 }
 
 static uint32_t take_room(struct sharing *sharing, const struct claim *claim)
 {
-    return claim->keeps_room ? NONE
-                             : pooled_room_take(sharing->room, claim->class, claim->needs, claim->suspect);
+    return claim->keeps_room
+               ? NONE
+               : pooled_room_take(sharing->claims.room, claim->class, claim->needs, claim->suspect);
 }
 
 static void note_exhausted(struct sharing *sharing, const struct claim *claim)
@@ -402,7 +404,7 @@ static void note_exhausted(struct sharing *sharing, const struct claim *claim)
     if (claim->lacking != NONE)
         sharing->exhausted =
             (struct exhausted){ claim->class, claim->lacking,
-                                pooled_room_left(sharing->room, claim->class, claim->lacking) };
+                                pooled_room_left(sharing->claims.room, claim->class, claim->lacking) };
 }
 
 /* Whether the claim is sure to keep its answer.  That holds for nearly all of a long queue. */
@@ -432,24 +434,32 @@ static size_t serve_gang(struct sharing *sharing, size_t first)
     size_t missing = (size_t)MAX(0, sharing->run->gangs[gang].minimum - sharing->placed[gang]);
     size_t end = first;
     uint32_t lacking = NONE;
-    pooled_room_mark(sharing->room);
+    pooled_room_mark(sharing->claims.room);
     for (; end < sharing->open.len && open_claim(sharing, end)->gang == gang; end++)
         if (lacking == NONE && end - first < missing)
             lacking = take_room(sharing, open_claim(sharing, end));
     if (lacking != NONE)
-        pooled_room_give_back(sharing->room);
+        pooled_room_give_back(sharing->claims.room);
     for (size_t position = first; position < end; position++) {
         struct claim *claim = open_claim(sharing, position);
-        judge(sharing, claim,
-              lacking != NONE || position - first < missing ? lacking : take_room(sharing, claim));
+        claim_judge(&sharing->claims, claim,
+                    lacking != NONE || position - first < missing ? lacking : take_room(sharing, claim));
     }
     return end;
 }
 
+static void serve_dormant_before(struct sharing *sharing, uint32_t end)
+{
+    for (struct claim *claim; (claim = dormant_claims_next(&sharing->claims, end));)
+        claim_judge(&sharing->claims, claim,
+                    pooled_room_take(sharing->claims.room, claim->class, claim->needs, claim->suspect));
+}
+
 static void run_round(struct sharing *sharing)
 {
-    pooled_room_begin_round(sharing->room);
+    pooled_room_begin_round(sharing->claims.room);
     renew_open_claims(sharing);
+    sharing->claims.round_size += dormant_claims_line_up(&sharing->claims);
     sharing->exhausted.class = NONE;
     for (size_t position = 0; position < sharing->open.len;) {
         struct claim *claim = open_claim(sharing, position);
@@ -458,27 +468,30 @@ static void run_round(struct sharing *sharing)
             position = end;
             continue;
         }
+        serve_dormant_before(sharing, sharing->open.at[position]);
         if (claim->gang != NONE) {
             position = serve_gang(sharing, position);
         } else {
-            judge(sharing, claim, take_room(sharing, claim));
+            claim_judge(&sharing->claims, claim, take_room(sharing, claim));
             position++;
         }
         note_exhausted(sharing, claim);
     }
+    serve_dormant_before(sharing, NONE);
+    sharing->claims.last_round = sharing->claims.now;
 }
 
 static void sweep(struct sharing *sharing, const room_events *events)
 {
-    double usual_gap = (double)(sharing->last - sharing->first) / (double)events->len;
+    double usual_gap = (double)(sharing->last - sharing->first) / (double)sharing->single_events;
     double credit = FREE_STEPS;
     for (size_t i = 0; i < events->len; i++) {
         usec gap = i + 1 < events->len ? events->at[i + 1].time - events->at[i].time : 0;
-        sharing->now = sharing->first + events->at[i].time;
-        handle(sharing, &events->at[i]);
-        credit += STEPS_PER_EVENT * (1 + (double)gap / usual_gap);
-        size_t steps_per_claim = 1 + pooled_room_sets(sharing->room) / 8;
-        double steps = (double)(sharing->round_size * steps_per_claim);
+        sharing->claims.now = sharing->first + events->at[i].time;
+        size_t count = handle(sharing, &events->at[i]);
+        credit += STEPS_PER_EVENT * ((double)count + (double)gap / usual_gap);
+        size_t steps_per_claim = 1 + pooled_room_sets(sharing->claims.room) / 8;
+        double steps = (double)(sharing->claims.round_size * steps_per_claim);
         if (gap > 0 && steps > 0 && steps <= credit) {
             credit -= steps;
             run_round(sharing);
@@ -486,34 +499,55 @@ static void sweep(struct sharing *sharing, const room_events *events)
     }
 }
 
-void share_free_room(struct run *run)
+static void release_claims(struct room_claims *claims, size_t series)
+{
+    for (size_t id = 0; id < series; id++) {
+        vec_release(claims->series[id].awake);
+        vec_release(claims->series[id].dormant);
+    }
+    free(claims->series);
+    pooled_room_destroy(claims->room);
+    vec_release(claims->all);
+    vec_release(claims->fresh);
+    vec_release(claims->open_series);
+    vec_release(claims->next_dormant);
+}
+
+void share_free_room(struct run *run, const struct joint_waits *joint)
 {
     bool any = false;
     EACH (wait, run->waits)
         any |= cause_claims_room(wait->reason.cause);
     if (!any)
         return;
-    struct sharing sharing = { .run = run,
-                               .room = pooled_room_create(run),
-                               .totals = shortage_totals_open(run),
-                               .first = NEVER,
-                               .last = INT64_MIN,
-                               .placed = NEW(int32_t, run->trace->demand.gangs.len) };
+    struct sharing sharing = {
+        .run = run,
+        .joint = joint,
+        .claims = { .room = pooled_room_create(run),
+                    .totals = shortage_totals_open(run),
+                    .last_round = INT64_MIN,
+                    .series = joint->series.len ? NEW(struct series_claims, joint->series.len) : NULL },
+        .claim_of = NEW(uint32_t, run->waits.len),
+        .first = NEVER,
+        .last = INT64_MIN,
+        .placed = NEW(int32_t, run->trace->demand.gangs.len),
+    };
+    for (size_t id = 0; id < joint->series.len; id++)
+        sharing.claims.series[id].stretches = &joint->series.at[id];
     list_claims(&sharing);
     stretches all = list_stretches(&sharing);
     vec_release(run->stretches);
     survey(&sharing, &all);
     room_events events = list_events(&sharing, &all);
     vec_release(all);
-    if (sharing.claims.len)
+    if (sharing.claims.all.len)
         sweep(&sharing, &events);
-    shortage_totals_close(sharing.totals);
-    pooled_room_destroy(sharing.room);
+    shortage_totals_close(sharing.claims.totals);
+    release_claims(&sharing.claims, joint->series.len);
     vec_release(events);
-    vec_release(sharing.claims);
     vec_release(sharing.open);
-    vec_release(sharing.fresh);
     map_release(&sharing.updated);
     map_release(&sharing.holding);
+    free(sharing.claim_of);
     free(sharing.placed);
 }

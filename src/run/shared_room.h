@@ -10,10 +10,11 @@
 #ifndef RUN_SHARED_ROOM_H
 #define RUN_SHARED_ROOM_H
 
-#include "run/run.h"
+#include "run/joint_waits.h"
 
 /* Call this once, when the run has ended and every wait whose cause claims room has been charged.  It changes
- * only the causes in `waits` and `gang_waits`. */
-void share_free_room(struct run *run);
+ * only the causes in `waits` and `gang_waits`.  A run with joint waits must keep no wait periods, and no
+ * gang's period in it may claim room. */
+void share_free_room(struct run *run, const struct joint_waits *joint);
 
 #endif

@@ -61,6 +61,19 @@ void shortage_totals_add(struct shortage_totals *totals, struct run_stretch part
         run_add_wait_period(run, (struct run_wait_period){ part.pod, reason, part.from, part.to });
 }
 
+bool shortage_totals_add_brief(struct shortage_totals *totals, struct run_stretch span, usec duration,
+                               uint32_t lacking)
+{
+    struct run *run = totals->run;
+    struct run_wait *wait = run_wait_for(run, &run->pods.at[span.pod], shortage_of(run, lacking), span.from);
+    if (duration > wait->duration)
+        return false;
+    wait->began = MIN(wait->began, span.from);
+    wait->duration += duration;
+    wait->until = MAX(wait->until, span.to);
+    return true;
+}
+
 static void add_to_part(struct short_part *part, const struct run_gang_wait *period, usec from, usec to)
 {
     if (part->duration == 0)

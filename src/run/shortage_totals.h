@@ -12,6 +12,11 @@ struct shortage_totals *shortage_totals_open(struct run *run);
 /* Give the answer for one part of a pod's wait.  The parts must cover every wait whose cause claims room. */
 void shortage_totals_add(struct shortage_totals *totals, struct run_stretch part, uint32_t lacking);
 
+/* Add several parts at once, which lie within `span` and are short for `duration` in all.  Do nothing and
+ * return false if one of them might be long enough to become the part that `explain` shows. */
+bool shortage_totals_add_brief(struct shortage_totals *totals, struct run_stretch span, usec duration,
+                               uint32_t lacking);
+
 /* From `now` on, count the pod among those of its gang that have this answer, or with -1, stop counting it.
  */
 void shortage_totals_count(struct shortage_totals *totals, uint32_t pod, uint32_t lacking, int delta,

@@ -140,9 +140,11 @@ struct run *recorded_run(const struct policy *policy, const struct trace *trace,
     timeline entries = timeline_of(trace);
     add_details(run, &entries);
     add_kueue_evictions(run);
-    account_recorded_waits(policy, run, &entries, avoidable);
+    struct joint_waits joint = { 0 };
+    account_recorded_waits(policy, run, &entries, &joint, avoidable);
     vec_release(entries);
-    share_free_room(run);
+    share_free_room(run, &joint);
+    joint_waits_release(&joint);
     run_state(run, &cause_tables_declaration);
     run_state(run, &device_table_declaration);
     run_add_jobs(run, NULL);

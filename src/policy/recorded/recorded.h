@@ -4,6 +4,7 @@
 
 #include "policy/component/policy.h"
 #include "policy/recorded/timeline.h"
+#include "run/joint_waits.h"
 
 /* A pod stayed Pending while some node could take it, for longer than back-off and rate limits explain. */
 struct avoidable_wait {
@@ -25,9 +26,10 @@ typedef VEC(struct avoidable_wait) avoidable_waits;
 struct run *recorded_run(const struct policy *policy, const struct trace *trace, usec until,
                          avoidable_waits *avoidable);
 
-/* Give each recorded wait its causes.  waits.c defines this for recorded.c. */
+/* Give each recorded wait its causes, and fill `joint` for share_free_room.  waits.c defines this for
+ * recorded.c. */
 void account_recorded_waits(const struct policy *policy, struct run *run, const timeline *entries,
-                            avoidable_waits *avoidable);
+                            struct joint_waits *joint, avoidable_waits *avoidable);
 
 /* Mark the pods that Kueue evicted, once the first admissions are added.  kueue_evictions.c defines this for
  * recorded.c. */

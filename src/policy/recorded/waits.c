@@ -3,19 +3,32 @@
  * A log does not say why a pod waited, so podsim runs the filter plugins after every change.  While no node
  * passes them, their rejection is the cause.  While some node passes, the time is charged first to the
  * requests that the pod's scheduler made meanwhile, and then to back-off.  A period that is longer than both
- * together was avoidable. */
+ * together was avoidable.
+ *
+ * Pods that the filters cannot tell apart form a class.  From the first change of its answer on, a pod has
+ * the same periods as its class: it is in step.  Those periods are charged to the class's totals, and the pod
+ * takes its share when it leaves. */
 #include "base/hash.h"
 #include "policy/kube/framework/message.h"
+#include "policy/recorded/class_totals.h"
 #include "policy/recorded/rebuilt_cluster.h"
 #include "policy/recorded/recorded.h"
 
 /* With fewer classes, it does not pay to look for the needs that never matter. */
 enum { MANY_CLASSES = 16 };
 
-/* Waiting pods that the filters cannot tell apart. */
+struct period_start {
+    usec time;
+    int64_t responses; /* the scheduler's count of responses at that time */
+};
+
 struct pod_class {
     uint64_t key;
     index_vec pods;
+    index_vec out_of_step; /* may also list pods that have left, and a pod twice */
+    struct period_start start;
+    struct class_totals totals;
+    bool is_nominated;
     struct reason reason;   /* why no node is feasible, while that is so */
     uint32_t feasible_node; /* a node that can take these pods, or NONE */
     uint64_t touches;       /* cluster.touches when the filters last ran */
@@ -27,8 +40,8 @@ struct tracked_pod {
     struct pod_class *class; /* NULL unless the pod is waiting and has no scheduling gate */
     uint32_t slot;
     sym scheduler;
-    usec since;        /* the start of the current period */
-    int64_t responses; /* its scheduler's count of responses at `since` */
+    bool is_in_step;
+    struct period_start start; /* of the current period, unless the pod is in step */
     bool refused, unmodelled;
 };
 
@@ -37,7 +50,7 @@ struct wait_tracker {
     const struct trace *trace;
     const timeline *entries;
     struct rebuilt_cluster rebuilt;
-    usec now, per_response, longest_backoff;
+    usec now, cycle, per_response, longest_backoff;
     bool waits_out_backoff; /* the release retries no pod before its back-off has ended */
     int64_t waiting_pods;
     struct tracked_pod *pods;
@@ -48,6 +61,7 @@ struct wait_tracker {
     struct map classes_by_key;
     VEC(struct pod_class *) classes;
     struct map responses; /* by scheduler name: bindings and failed attempts so far */
+    struct joint_waits *joint;
     avoidable_waits *avoidable;
     struct map avoidable_by_pod;
 };
@@ -82,8 +96,8 @@ static void note_avoidable(struct wait_tracker *tracker, uint32_t pod, usec dura
         return;
     if (map_index(&tracker->avoidable_by_pod, pod) == NONE) {
         struct avoidable_wait wait = tracked->class->opening;
-        if (wait.from < tracked->since)
-            wait = (struct avoidable_wait){ .from = tracked->since,
+        if (wait.from < tracked->start.time)
+            wait = (struct avoidable_wait){ .from = tracked->start.time,
                                             .node = tracked->class->feasible_node,
                                             .opening.type = CHANGE_POD_CREATED };
         wait.pod = pod;
@@ -93,57 +107,129 @@ static void note_avoidable(struct wait_tracker *tracker, uint32_t pod, usec dura
     tracker->avoidable->at[map_index(&tracker->avoidable_by_pod, pod)].duration += duration;
 }
 
-/* An instant just inside the current period, after the change that began the period. */
-static usec seen_at(const struct wait_tracker *tracker, const struct tracked_pod *tracked)
+/* A time in which the filters gave a pod the same answer, up to now. */
+struct period {
+    usec since;
+    usec busy;        /* how much of it the scheduler's responses explain */
+    bool limited;     /* by the rate limit */
+    bool is_overlong; /* if a node is feasible: back-off does not explain the rest */
+};
+
+static struct period period_since(const struct wait_tracker *tracker, struct period_start start, uint32_t pod)
 {
-    return MIN(tracked->since + 1, tracker->now);
+    const struct settings *settings = &tracker->run->settings;
+    usec length = tracker->now - start.time;
+    int64_t responses = responses_of(tracker, pod) - start.responses;
+    usec busy = MIN(length, responses * tracker->per_response);
+    /* Such back-offs end together, and then every other pod may go first with a retry that no log shows. */
+    usec silent_retries = tracker->waits_out_backoff ? tracker->waiting_pods * tracker->cycle : 0;
+    return (struct period){
+        .since = start.time,
+        .busy = busy,
+        /* The rate limit delays only a scheduler that has used up its burst. */
+        .limited = 2 * busy > length && responses > (int64_t)settings->value[SET_SCHEDULER_BURST] / 2,
+        .is_overlong = length - busy > tracker->longest_backoff + SECOND + silent_retries,
+    };
 }
 
-static void account_while_feasible(struct wait_tracker *tracker, uint32_t pod)
+/* The cause is shown at an instant just inside the period, after the change that began it. */
+static struct reason seen_in(const struct wait_tracker *tracker, struct period period, struct reason reason)
+{
+    return (struct reason){ reason.cause, reason.detail, MIN(period.since + 1, tracker->now) };
+}
+
+/* The causes of a period, each with the time at which it ends. */
+struct charges {
+    struct {
+        struct reason reason;
+        usec until;
+    } at[3];
+    size_t len;
+};
+
+static struct charges only(const struct wait_tracker *tracker, struct reason reason)
+{
+    return (struct charges){ { { reason, tracker->now } }, 1 };
+}
+
+static struct charges while_feasible(const struct wait_tracker *tracker, struct period period,
+                                     struct reason rest)
+{
+    struct reason busy = because(period.limited ? CAUSE_REQUEST_LIMIT : CAUSE_BEHIND);
+    return (struct charges){ { { busy, period.since + period.busy },
+                               { rest, tracker->now - tracker->cycle },
+                               { because(CAUSE_SCHEDULING), tracker->now } },
+                             3 };
+}
+
+static struct charges judge_period(struct wait_tracker *tracker, uint32_t pod)
 {
     const struct tracked_pod *tracked = &tracker->pods[pod];
-    usec period = tracker->now - tracked->since;
-    usec busy = MIN(period, (responses_of(tracker, pod) - tracked->responses) * tracker->per_response);
-    usec cycle = setting_duration(&tracker->run->settings, SET_CYCLE);
-    struct reason rest = because(tracked->refused ? CAUSE_BACKOFF : CAUSE_BEHIND);
-    /* Such back-offs end together, and then every other pod may go first with a retry that no log shows. */
-    usec silent_retries = tracker->waits_out_backoff ? tracker->waiting_pods * cycle : 0;
-    if (period - busy > tracker->longest_backoff + SECOND + silent_retries) {
-        bool unmodelled = is_unmodelled(tracker, pod);
-        rest = (struct reason){ unmodelled ? CAUSE_UNOBSERVED : CAUSE_STALE_CACHE, NULL,
-                                seen_at(tracker, tracked) };
-        if (!unmodelled)
-            note_avoidable(tracker, pod, period);
-    }
-    /* The rate limit delays only a scheduler that has used up its burst. */
-    bool limited = 2 * busy > period && responses_of(tracker, pod) - tracked->responses >
-                                            (int64_t)tracker->run->settings.value[SET_SCHEDULER_BURST] / 2;
-    run_charge(tracker->run, pod, because(limited ? CAUSE_REQUEST_LIMIT : CAUSE_BEHIND),
-               tracked->since + busy);
-    run_charge(tracker->run, pod, rest, tracker->now - cycle);
-    run_charge(tracker->run, pod, because(CAUSE_SCHEDULING), tracker->now);
+    const struct pod *state = &tracker->rebuilt.cluster->pods.at[pod];
+    struct period period = period_since(tracker, tracked->start, pod);
+    if (!tracked->class)
+        return only(tracker, because(state->shape->spec->gated ? CAUSE_GATED : CAUSE_UNOBSERVED));
+    if (tracked->class->feasible_node == NONE)
+        return only(tracker,
+                    seen_in(tracker, period,
+                            state->nominated != NONE ? because(CAUSE_VICTIMS) : tracked->class->reason));
+    if (!period.is_overlong)
+        return while_feasible(tracker, period, because(tracked->refused ? CAUSE_BACKOFF : CAUSE_BEHIND));
+    if (is_unmodelled(tracker, pod))
+        return while_feasible(tracker, period, seen_in(tracker, period, because(CAUSE_UNOBSERVED)));
+    note_avoidable(tracker, pod, tracker->now - period.since);
+    return while_feasible(tracker, period, seen_in(tracker, period, because(CAUSE_STALE_CACHE)));
+}
+
+/* Charge a pod that is in step for its class's earlier periods.  Its current period is then its own. */
+static void take_out_of_step(struct wait_tracker *tracker, uint32_t pod)
+{
+    struct tracked_pod *tracked = &tracker->pods[pod];
+    struct pod_class *class = tracked->class;
+    if (!tracked->is_in_step)
+        return;
+    class_totals_settle(&class->totals, tracker->run, pod, tracked->refused, tracker->joint);
+    tracked->is_in_step = false;
+    tracked->start = class->start;
+    vec_push(class->out_of_step, pod);
 }
 
 /* Charge the pod's current period to its causes, and begin a new period. */
 static void account(struct wait_tracker *tracker, uint32_t pod)
 {
-    struct tracked_pod *tracked = &tracker->pods[pod];
-    const struct pod *state = &tracker->rebuilt.cluster->pods.at[pod];
-    if (!tracked->class)
-        run_charge(tracker->run, pod, because(state->shape->spec->gated ? CAUSE_GATED : CAUSE_UNOBSERVED),
-                   tracker->now);
-    else if (tracked->class->feasible_node != NONE)
-        account_while_feasible(tracker, pod);
-    else if (state->nominated != NONE)
-        run_charge(tracker->run, pod, (struct reason){ CAUSE_VICTIMS, NULL, seen_at(tracker, tracked) },
-                   tracker->now);
-    else
-        run_charge(tracker->run, pod,
-                   (struct reason){ tracked->class->reason.cause, tracked->class->reason.detail,
-                                    seen_at(tracker, tracked) },
-                   tracker->now);
-    tracked->since = tracker->now;
-    tracked->responses = responses_of(tracker, pod);
+    take_out_of_step(tracker, pod);
+    struct charges charges = judge_period(tracker, pod);
+    for (size_t i = 0; i < charges.len; i++)
+        run_charge(tracker->run, pod, charges.at[i].reason, charges.at[i].until);
+    tracker->pods[pod].start = (struct period_start){ tracker->now, responses_of(tracker, pod) };
+}
+
+/* Account for the current period of all the class's pods.  Whether an overlong period was avoidable differs
+ * from pod to pod, and a run that keeps wait periods lists them for each pod. */
+static void account_class(struct wait_tracker *tracker, struct pod_class *class)
+{
+    uint32_t first = class->pods.at[0];
+    struct period period = period_since(tracker, class->start, first);
+    bool is_feasible = class->feasible_node != NONE;
+    if (tracker->run->keeps_wait_periods || class->is_nominated || (is_feasible && period.is_overlong)) {
+        EACH (pod, class->pods)
+            account(tracker, *pod);
+    } else {
+        struct charges charges = is_feasible ? while_feasible(tracker, period, because(CAUSE_BACKOFF))
+                                             : only(tracker, seen_in(tracker, period, class->reason));
+        for (size_t i = 0; i < charges.len; i++)
+            class_totals_charge(&class->totals, charges.at[i].reason, charges.at[i].until);
+        EACH (pod, class->out_of_step) {
+            struct tracked_pod *tracked = &tracker->pods[*pod];
+            if (tracked->class == class && !tracked->is_in_step) {
+                account(tracker, *pod);
+                tracked->is_in_step = true;
+            }
+        }
+        class->out_of_step.len = 0;
+    }
+    class->totals.accounted_to = tracker->now;
+    class->start = (struct period_start){ tracker->now, responses_of(tracker, first) };
 }
 
 static void probe(struct wait_tracker *tracker, struct pod_class *class, const struct change *change,
@@ -160,8 +246,7 @@ static void probe(struct wait_tracker *tracker, struct pod_class *class, const s
         reason = because(CAUSE_UNOBSERVED);
     if ((feasible_node == NONE) != (class->feasible_node == NONE) || reason.cause != class->reason.cause ||
         reason.detail != class->reason.detail) {
-        EACH (pod, class->pods)
-            account(tracker, *pod);
+        account_class(tracker, class);
         class->opening = (struct avoidable_wait){
             .from = tracker->now, .node = feasible_node, .opening = *change, .node_before = node_before
         };
@@ -259,8 +344,10 @@ static uint64_t class_key(struct wait_tracker *tracker, uint32_t id)
                     key_pair(spec->scheduler, (uint32_t)pod->priority));
 }
 
-static void free_class(struct pod_class *class)
+static void free_class(struct wait_tracker *tracker, struct pod_class *class)
 {
+    class_totals_close(&class->totals, tracker->joint);
+    vec_release(class->out_of_step);
     vec_release(class->pods);
     free(class);
 }
@@ -283,7 +370,7 @@ static void leave_class(struct wait_tracker *tracker, uint32_t pod)
         index++;
     vec_swap_out(tracker->classes, index);
     map_set(&tracker->classes_by_key, class->key, 0);
-    free_class(class);
+    free_class(tracker, class);
 }
 
 static void join_class(struct wait_tracker *tracker, const struct change *change)
@@ -291,21 +378,26 @@ static void join_class(struct wait_tracker *tracker, const struct change *change
     uint32_t pod = change->id;
     tracker->pods[pod].scheduler = tracker->run->pods.at[pod].shape->spec->scheduler;
     account(tracker, pod);
-    if (tracker->rebuilt.cluster->pods.at[pod].shape->spec->gated ||
-        tracker->run->pods.at[pod].already_on_node)
+    const struct pod *state = &tracker->rebuilt.cluster->pods.at[pod];
+    if (state->shape->spec->gated || tracker->run->pods.at[pod].already_on_node)
         return;
     uint64_t key = class_key(tracker, pod);
     struct pod_class *class = map_pointer(&tracker->classes_by_key, key);
     bool is_new = !class;
     if (is_new) {
         class = NEW(struct pod_class, 1);
-        *class = (struct pod_class){ .key = key, .feasible_node = NONE };
+        *class = (struct pod_class){ .key = key,
+                                     .start = tracker->pods[pod].start,
+                                     .totals.accounted_to = tracker->now,
+                                     .is_nominated = state->nominated != NONE,
+                                     .feasible_node = NONE };
         vec_push(tracker->classes, class);
         map_set_pointer(&tracker->classes_by_key, key, class);
     }
     tracker->pods[pod].class = class;
     tracker->pods[pod].slot = (uint32_t) class->pods.len;
     vec_push(class->pods, pod);
+    vec_push(class->out_of_step, pod);
     tracker->waiting_pods++;
     if (is_new)
         probe(tracker, class, change, NULL);
@@ -325,6 +417,8 @@ static void follow_pod(struct wait_tracker *tracker, const struct timeline_entry
     bool regroups = !was_waiting || change->type != CHANGE_POD_NOMINATED ||
                     change->node != tracker->rebuilt.cluster->pods.at[id].nominated;
     if (entry->event->type == POD_REFUSED) {
+        if (!tracker->pods[id].refused)
+            take_out_of_step(tracker, id);
         tracker->pods[id].refused = true;
         const char *message = catalog_text(&tracker->trace->catalog, entry->event->write->message);
         /* A node can be at its attach limit by a CSINode or by attachments that the input lacks. */
@@ -360,13 +454,14 @@ static void follow(struct wait_tracker *tracker, const struct timeline_entry *en
 }
 
 void account_recorded_waits(const struct policy *policy, struct run *run, const timeline *entries,
-                            avoidable_waits *avoidable)
+                            struct joint_waits *joint, avoidable_waits *avoidable)
 {
     const struct settings *settings = &run->settings;
     struct wait_tracker tracker = {
         .run = run,
         .trace = run->trace,
         .entries = entries,
+        .cycle = setting_duration(settings, SET_CYCLE),
         .per_response =
             MAX((usec)((double)SECOND / settings->value[SET_SCHEDULER_QPS]),
                 setting_duration(settings, SET_CYCLE) + setting_duration(settings, SET_API_LATENCY)),
@@ -375,6 +470,7 @@ void account_recorded_waits(const struct policy *policy, struct run *run, const 
         /* A snapshot does not show what blocked a pod before it was taken. */
         .now = run->trace->snapshot,
         .pods = NEW(struct tracked_pod, run->pods.len),
+        .joint = joint,
         .avoidable = avoidable,
     };
     EACH (shape, run->catalog->shapes)
