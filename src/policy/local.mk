@@ -180,6 +180,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/scheduler/attempt.c %D%/kube/scheduler/attempt.h \
 	%D%/kube/scheduler/binding.c %D%/kube/scheduler/binding.h \
 	%D%/kube/scheduler/event_handlers.c %D%/kube/scheduler/event_handlers.h \
+	%D%/kube/scheduler/followers.c %D%/kube/scheduler/followers.h \
 	%D%/kube/scheduler/pod_group_cycle.c %D%/kube/scheduler/pod_group_cycle.h \
 	%D%/kube/scheduler/pod_group_members.c %D%/kube/scheduler/pod_group_members.h \
 	%D%/kube/scheduler/queue.c %D%/kube/scheduler/queue.h \

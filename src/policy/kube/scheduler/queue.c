@@ -38,7 +38,7 @@ static void count(struct queue *queue, const struct queued_pod *queued, int delt
 {
     if (queued->subqueue == SUBQUEUE_ACTIVE || queued->subqueue == SUBQUEUE_BACKOFF) {
         queue->queued += (size_t)delta;
-        queue->untried += queued->attempts == 0 ? (size_t)delta : 0;
+        queue->untried += queued->attempts == 0 || queued->untried_followers ? (size_t)delta : 0;
     }
 }
 
@@ -129,6 +129,7 @@ static void enqueue(struct queue *queue, struct queued_pod *queued, enum subqueu
 static void hold(struct queue *queue, struct queued_pod *queued, usec until)
 {
     queue_move(queue, queued, SUBQUEUE_HELD);
+    queued->hold_ends = until;
     heap_push(&queue->held, (struct heap_entry){ until, 0, 0, queued->pod, queued->stamp });
 }
 
@@ -164,6 +165,39 @@ void queue_put_back(struct queue *queue, struct queued_pod *queued, usec failed_
         queue_move(queue, queued, SUBQUEUE_UNSCHEDULABLE);
     else
         hold(queue, queued, queue_backoff_end(queue, queued));
+}
+
+void queue_follow(struct queue *queue, struct queued_pod *leader, struct queued_pod *follower)
+{
+    queue_move(queue, follower, SUBQUEUE_FOLLOWING);
+    leader->followers = follower->followers + 1;
+    leader->untried_followers = follower->untried_followers + (follower->attempts == 0);
+    follower->followers = follower->untried_followers = 0;
+}
+
+void queue_promote(struct queue *queue, struct queued_pod *leader, struct queued_pod *follower)
+{
+    enum subqueue subqueue = leader->subqueue == SUBQUEUE_TAKEN ? leader->taken_from : leader->subqueue;
+    follower->followers = leader->followers - 1;
+    follower->untried_followers = leader->untried_followers - (follower->attempts == 0);
+    count(queue, leader, -1);
+    leader->followers = leader->untried_followers = 0;
+    count(queue, leader, 1);
+    follower->place = leader->place;
+    follower->rejections = leader->rejections;
+    follower->errors = leader->errors;
+    follower->errors_ever = leader->errors_ever;
+    follower->rejectors = leader->rejectors;
+    follower->retry_events = leader->retry_events;
+    follower->seen_revision = leader->seen_revision;
+    follower->timestamp = leader->timestamp;
+    follower->held_until = leader->held_until;
+    if (subqueue == SUBQUEUE_UNSCHEDULABLE)
+        queue_move(queue, follower, subqueue);
+    else if (subqueue == SUBQUEUE_HELD)
+        hold(queue, follower, leader->hold_ends);
+    else
+        enqueue(queue, follower, subqueue, leader->timestamp); /* only tiers, which have no followers, age */
 }
 
 static struct queued_pod *first_of(struct queue *queue, heap *entries)
@@ -217,6 +251,7 @@ struct queued_pod *queue_take(struct queue *queue, usec now)
     if (!entries)
         return NULL;
     struct queued_pod *queued = queue_find(queue, entries->at[0].id);
+    queued->taken_from = queued->subqueue;
     queue_move(queue, queued, SUBQUEUE_TAKEN);
     queued->attempts++;
     pop_and_prefetch(queue, entries);

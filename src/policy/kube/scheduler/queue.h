@@ -17,6 +17,7 @@ enum subqueue {
     SUBQUEUE_HELD, /* until a set time: after an error, or while its victims are being deleted */
     SUBQUEUE_UNSCHEDULABLE,
     SUBQUEUE_REPEATING, /* unschedulable or woken, but kept by repeats.h */
+    SUBQUEUE_FOLLOWING, /* wherever its leader is: see followers.h */
     SUBQUEUE_TAKEN,     /* in its scheduling cycle, waiting at Permit, or being bound */
 };
 
@@ -27,7 +28,8 @@ struct delay_clock {
 
 struct queued_pod {
     uint32_t pod, profile;
-    enum subqueue subqueue;
+    enum subqueue subqueue, taken_from;
+    uint32_t followers, untried_followers;
     uint32_t stamp; /* identifies the pod's only valid heap entry */
     uint32_t unschedulable_slot;
     int32_t rank; /* the pod's priority in the queue, after ageing */
@@ -40,6 +42,7 @@ struct queued_pod {
     uint64_t seen_revision;       /* the view's revision at the pod's last attempt */
     usec arrived, timestamp;
     usec held_until;
+    usec hold_ends; /* while it is held */
 
     /* The remaining fields belong to the scheduler, and the queue does not use them. */
     uint64_t status; /* a digest of the status that was last written to the pod */
@@ -62,7 +65,8 @@ struct queue {
     index_vec slot_of; /* by pod: its slot plus 1, or 0 */
     heap active, backoff, held;
     uint32_t stamps;
-    /* Pods that are active or backing off, and how many of those have had no attempt. */
+    /* Pods that are active or backing off, and how many of those have had no attempt or lead a pod that has
+     * had none. */
     size_t queued, untried;
     index_vec unschedulable_pods; /* pod ids */
     uint64_t retry_events;        /* at least those of every unschedulable pod */
@@ -84,8 +88,15 @@ void queue_activate(struct queue *queue, struct queued_pod *queued, usec now);
 /* Move an active pod to the head of the queue, for one attempt. */
 void queue_put_first(struct queue *queue, struct queued_pod *queued);
 
-/* Move a pod to a subqueue that has no order: unschedulable, repeating or taken. */
+/* Move a pod to a subqueue that has no order: unschedulable, repeating, following or taken. */
 void queue_move(struct queue *queue, struct queued_pod *queued, enum subqueue subqueue);
+
+/* Let one unschedulable pod, which has no followers, stand for another and for that one's followers. */
+void queue_follow(struct queue *queue, struct queued_pod *leader, struct queued_pod *follower);
+
+/* Put a follower where its leader is, or was just taken from, in the same state and with the other followers.
+ */
+void queue_promote(struct queue *queue, struct queued_pod *leader, struct queued_pod *follower);
 
 /* The place of the next pod to attempt: the end of its back-off or 0 if it is active, and then its place
  * among the active pods.  If there is no pod, the place is after every one that could be taken now.  The

@@ -5,6 +5,7 @@
 #include "policy/kube/scheduler/accounting.h"
 #include "policy/kube/scheduler/attempt.h"
 #include "policy/kube/scheduler/event_handlers.h"
+#include "policy/kube/scheduler/followers.h"
 #include "policy/kube/scheduler/pod_group_cycle.h"
 #include "policy/kube/scheduler/repeats.h"
 #include "policy/kube/scheduler/requeue.h"
@@ -53,7 +54,10 @@ static void take_turn(struct kube_scheduler *scheduler)
         return;
     }
     struct queued_pod *queued = queue_take(&scheduler->queue, engine_now(scheduler->engine));
-    if (queued && !(scheduler->stages && attempt_pod_group(scheduler, queued)))
+    if (!queued)
+        return;
+    followers_advance(scheduler, queued);
+    if (!(scheduler->stages && attempt_pod_group(scheduler, queued)))
         attempt(scheduler, queued);
 }
 
@@ -79,6 +83,7 @@ static bool is_waiting(const struct queued_pod *queued)
 
 static bool would_act(struct kube_scheduler *scheduler, const struct queued_pod *queued)
 {
+    queued = leader_or_self(scheduler, queued);
     enum prospect prospect = scheduler->stages ? retry_limit_prospect(scheduler, queued) : PROSPECT_UNKNOWN;
     return prospect == PROSPECT_UNKNOWN ? attempt_would_act(scheduler, queued) : prospect == PROSPECT_SOME;
 }
@@ -106,6 +111,7 @@ static void finish(struct controller *self)
     struct kube_scheduler *scheduler = kube(self);
     EACH (queued, scheduler->queue.queued_pods) {
         repeats_return(scheduler->repeats, queued);
+        followers_disband(scheduler, queued);
         if (queue_find(&scheduler->queue, queued->pod) == queued)
             account_until_now(scheduler, queued, false);
     }
@@ -173,7 +179,6 @@ struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube
                    .view = view,
                    .origin = trace->origin,
                    .ageing = setting_duration(&run->settings, SET_AGEING) },
-        .stages = stages_create(options->config),
         .bucket = bucket_make(options->qps, options->burst),
         .next_flush = NEVER,
         .schedulable_revision = UINT64_MAX,
@@ -182,7 +187,8 @@ struct scheduler *kube_scheduler_create(struct engine *engine, const struct kube
     framework_report_to(scheduler->framework, run);
     if (options->faulty)
         add_faults(scheduler, options, mode);
-    scheduler->repeats = repeats_create(scheduler, !options->reference && !options->lag &&
-                                                       !scheduler->truth_framework && !scheduler->stages);
+    bool takes_shortcuts = !options->reference && !options->lag && !scheduler->truth_framework;
+    scheduler->stages = stages_create(options->config, takes_shortcuts);
+    scheduler->repeats = repeats_create(scheduler, takes_shortcuts && !scheduler->stages);
     return &scheduler->base;
 }

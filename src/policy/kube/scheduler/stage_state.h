@@ -20,6 +20,7 @@ struct waiting_pod {
     usec since, timeout, deadline;
     struct choice choice;
     bool reserved;
+    bool follows; /* it is SUBQUEUE_FOLLOWING */
 
     /* For retry_limit.c, which counts the pod's recent rejections and preemptions. */
     usec rejected_at, preempted_at;
@@ -29,6 +30,10 @@ struct waiting_pod {
 struct pod_group_state {
     struct pod_group_members members;
 
+    /* For followers.c. */
+    index_vec followers; /* the next to lead is last */
+    uint32_t leader;     /* while there are followers */
+
     /* For pod_group_cycle.c. */
     usec backoff;  /* the length of the current back-off; 0 unless the group's last attempt failed */
     usec retry_at; /* when it ends */
@@ -36,6 +41,7 @@ struct pod_group_state {
 };
 
 struct stages {
+    bool allows_followers;
     VEC(struct pod_group_state) pod_groups; /* by gang; empty until a group is seen */
     VEC(struct waiting_pod) waiting_pods;
     heap deadlines;

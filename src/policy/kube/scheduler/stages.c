@@ -2,6 +2,7 @@
 
 #include "policy/kube/scheduler/accounting.h"
 #include "policy/kube/scheduler/binding.h"
+#include "policy/kube/scheduler/followers.h"
 #include "policy/kube/scheduler/pod_group_members.h"
 #include "policy/kube/scheduler/requeue.h"
 #include "policy/kube/scheduler/retry_limit.h"
@@ -12,22 +13,36 @@ static bool acts_on_loop(const struct kube_plugin *plugin)
            plugin->reserve || plugin->unreserve || plugin->permit;
 }
 
-struct stages *stages_create(const struct kube_config *config)
+struct stages *stages_create(const struct kube_config *config, bool takes_shortcuts)
 {
+    bool are_needed = false;
+    bool allows_followers = takes_shortcuts && !config->tiers;
     for (const struct profile *profile = config->profiles; profile < config->profiles + config->profile_count;
-         profile++)
-        for (size_t index = 0; index < profile->plugin_count; index++)
-            if (profile->plugins[index].points && acts_on_loop(profile->plugins[index].plugin))
-                return NEW(struct stages, 1);
-    return NULL;
+         profile++) {
+        allows_followers &= profile_is_builtin(profile);
+        for (size_t index = 0; index < profile->plugin_count; index++) {
+            const struct kube_plugin *plugin = profile->plugins[index].plugin;
+            if (profile->plugins[index].points && acts_on_loop(plugin)) {
+                are_needed = true;
+                allows_followers &= plugin == builtin_plugin("Coscheduling");
+            }
+        }
+    }
+    if (!are_needed)
+        return NULL;
+    struct stages *stages = NEW(struct stages, 1);
+    stages->allows_followers = allows_followers;
+    return stages;
 }
 
 void stages_destroy(struct stages *stages)
 {
     if (!stages)
         return;
-    EACH (group, stages->pod_groups)
+    EACH (group, stages->pod_groups) {
         vec_release(group->members.pods);
+        vec_release(group->followers);
+    }
     vec_release(stages->pod_groups);
     vec_release(stages->waiting_pods);
     vec_release(stages->deadlines);
@@ -75,9 +90,17 @@ static void request_rejection(struct kube_scheduler *scheduler, uint32_t pod, st
     vec_push(scheduler->stages->requests, (struct request){ REQUEST_REJECT, pod, .rejection = rejection });
 }
 
+/* The request about its leader covers such a pod. */
+static bool follows(const struct call *call, uint32_t pod)
+{
+    const struct stages *stages = call->cycle->scheduler->stages;
+    return stages->allows_followers && stages->waiting_pods.at[pod].follows;
+}
+
 void loop_reject(const struct call *call, uint32_t pod, struct rejection rejection)
 {
-    request_rejection(call->cycle->scheduler, pod, rejection);
+    if (!follows(call, pod))
+        request_rejection(call->cycle->scheduler, pod, rejection);
 }
 
 void loop_attempt_next(const struct call *call, uint32_t pod)
@@ -87,7 +110,8 @@ void loop_attempt_next(const struct call *call, uint32_t pod)
 
 void loop_activate(const struct call *call, uint32_t pod)
 {
-    vec_push(call->cycle->scheduler->stages->requests, (struct request){ REQUEST_ACTIVATE, .pod = pod });
+    if (!follows(call, pod))
+        vec_push(call->cycle->scheduler->stages->requests, (struct request){ REQUEST_ACTIVATE, .pod = pod });
 }
 
 static void notify_plugins(struct kube_scheduler *scheduler, const struct change *change)
@@ -303,6 +327,7 @@ static void put_back(struct kube_scheduler *scheduler, struct queued_pod *queued
 {
     bool shares = rejection->shares_refusal && refused && refused->profile == queued->profile;
     retry_limit_count_rejection(scheduler, queued->pod);
+    followers_account(scheduler, queued, rejection->reason);
     account_rejection(scheduler, queued, rejection->reason);
     account_queued(scheduler, queued);
     sort_in_queue(scheduler, queued, true);
@@ -336,6 +361,8 @@ static void run_requests(struct kube_scheduler *scheduler, const struct queued_p
     EACH (request, stages->requests)
         if (request->type == REQUEST_REJECT && request->pod != NONE)
             put_back(scheduler, queue_find(&scheduler->queue, request->pod), &request->rejection, refused);
+    if (stages->allows_followers)
+        followers_gather(scheduler);
     if (stages->requests.len)
         scheduler->schedulable_revision = UINT64_MAX;
     stages->requests.len = 0;
@@ -383,8 +410,11 @@ void stages_observe(struct kube_scheduler *scheduler, const struct change *chang
         EACH (pod, scheduler->view->pods_on_node[change->object->id])
             stages_reject_waiting(scheduler, *pod);
     bool fails = change->type == CHANGE_POD_UNBOUND || change->type == CHANGE_POD_GONE;
-    const struct queued_pod *queued = fails ? queue_find(&scheduler->queue, change->id) : NULL;
-    if (queued && waiting_pod_of(scheduler, change->id)->reserved)
+    const struct queued_pod *queued =
+        change_is_pod(change) ? queue_find(&scheduler->queue, change->id) : NULL;
+    if (queued)
+        followers_disband(scheduler, queued);
+    if (queued && fails && waiting_pod_of(scheduler, change->id)->reserved)
         unreserve(scheduler, queued);
     retry_limit_observe(scheduler, change);
     resume_timers(scheduler->stages, engine_now(scheduler->engine));

@@ -7,8 +7,9 @@
 
 #include "policy/kube/scheduler/scheduler_state.h"
 
-struct stages *stages_create(const struct kube_config *config); /* NULL if no profile needs them */
-void stages_destroy(struct stages *stages);                     /* accepts NULL */
+/* NULL if no profile needs them.  Without `takes_shortcuts`, every pod stays in the queue by itself. */
+struct stages *stages_create(const struct kube_config *config, bool takes_shortcuts);
+void stages_destroy(struct stages *stages); /* accepts NULL */
 
 /* Run PreEnqueue and QueueSort.  Return false if a plugin keeps the pod out of the queue. */
 bool stages_admit(struct kube_scheduler *scheduler, struct queued_pod *queued);
