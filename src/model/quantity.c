@@ -1,6 +1,7 @@
 #include "model/quantity.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "base/text.h"
@@ -107,8 +108,12 @@ struct brief quantity_text(uint32_t resource, double value)
         for (; value >= 1024 && unit + 1 < ARRAY_LEN(units); unit++)
             value /= 1024;
     struct brief brief;
-    snprintf(brief.text, sizeof brief.text, unit ? "%.4g%s" : "%.10g%s",
-             resource == RESOURCE_CPU ? value / 1000 : value, units[unit]);
+    value = resource == RESOURCE_CPU ? value / 1000 : value;
+    /* A backlog's messages have millions of amounts, and printf is far quicker with an integer. */
+    if (!signbit(value) && value < 10000 && value == (int)value)
+        snprintf(brief.text, sizeof brief.text, "%d%s", (int)value, units[unit]);
+    else
+        snprintf(brief.text, sizeof brief.text, unit ? "%.4g%s" : "%.10g%s", value, units[unit]);
     return brief;
 }
 

@@ -10,16 +10,13 @@ static bool is_eligible(const struct cluster *view, const struct shape *shape, u
            node_rules_tolerate_node(shape->spec->node_rules, node);
 }
 
-struct room {
-    uint32_t resource; /* NONE until it is measured */
-    double spare, largest;
-};
-
-static struct room room_for(const struct cluster *view, const struct shape *shape, uint32_t resource,
-                            struct room *known)
+static struct free_room room_for(const struct cluster *view, const struct shape *shape, uint32_t resource,
+                                 struct free_room *known)
 {
-    struct room room = { .resource = resource };
-    if (known->resource == resource)
+    struct free_room room = { .rules = shape->spec->node_rules,
+                              .revision = view->revision,
+                              .resource = resource };
+    if (known->rules == room.rules && known->revision == room.revision && known->resource == resource)
         return *known;
     for (uint32_t node = 0; node < view->node_slots; node++) {
         double spare = (double)cluster_spare(view, resource, node);
@@ -32,7 +29,7 @@ static struct room room_for(const struct cluster *view, const struct shape *shap
 }
 
 static struct reason cause_alone(const struct cluster *view, const struct gang_fit_error *fit_error,
-                                 int32_t missing, struct room *known)
+                                 int32_t missing, struct free_room *known)
 {
     struct reason reason = fit_error->reason;
     if (reason.cause != CAUSE_FRAGMENTATION || missing == 1)
@@ -52,7 +49,7 @@ static struct reason cause_alone(const struct cluster *view, const struct gang_f
 }
 
 static void describe_need(const struct cluster *view, const struct gang_fit_error *fit_error,
-                          enum cause cause, struct amount need, struct room *known, struct text *message)
+                          enum cause cause, struct amount need, struct free_room *known, struct text *message)
 {
     int32_t missing = MAX(1, fit_error->needed - fit_error->fitted);
     const char *name = catalog_resource_name(view->catalog, need.resource);
@@ -62,7 +59,7 @@ static void describe_need(const struct cluster *view, const struct gang_fit_erro
                     name);
         return;
     }
-    struct room room = room_for(view, fit_error->shape, need.resource, known);
+    struct free_room room = room_for(view, fit_error->shape, need.resource, known);
     double wanted = (double)missing * (double)need.value;
     text_format(message, "%d more need%s %s %s, and %s is free", missing, missing == 1 ? "s" : "",
                 quantity_text(need.resource, wanted).text, name,
@@ -100,19 +97,18 @@ static void describe_devices(const struct cluster *view, const struct shape *sha
     text_release(&lack);
 }
 
-struct reason gang_fit_error_reason(const struct cluster *view, const struct gang_fit_error *fit_error,
-                                    struct text *message)
+struct reason gang_fit_error_reason_reusing(const struct cluster *view,
+                                            const struct gang_fit_error *fit_error, struct free_room *known,
+                                            struct text *message)
 {
-    struct room known = { .resource = NONE };
-    struct reason reason =
-        cause_alone(view, fit_error, MAX(1, fit_error->needed - fit_error->fitted), &known);
+    struct reason reason = cause_alone(view, fit_error, MAX(1, fit_error->needed - fit_error->fitted), known);
     if (!message)
         return reason;
     if (fit_error->needed > 1 && fit_error->fitted < fit_error->needed)
         text_format(message, "%d of its %d members fit; ", fit_error->fitted, fit_error->needed);
     EACH (need, fit_error->shape->spec->requests->needs) {
         if (reason.detail == catalog_resource_name(view->catalog, need->resource)) {
-            describe_need(view, fit_error, reason.cause, *need, &known, message);
+            describe_need(view, fit_error, reason.cause, *need, known, message);
             return reason;
         }
     }
@@ -125,6 +121,12 @@ struct reason gang_fit_error_reason(const struct cluster *view, const struct gan
     if (reason.detail && same(reason.detail, "DynamicResources") && pod_needs_devices(view, fit_error->shape))
         describe_devices(view, fit_error->shape, message);
     return reason;
+}
+
+struct reason gang_fit_error_reason(const struct cluster *view, const struct gang_fit_error *fit_error,
+                                    struct text *message)
+{
+    return gang_fit_error_reason_reusing(view, fit_error, &(struct free_room){ 0 }, message);
 }
 
 void describe_too_few_members(struct engine *engine, uint32_t gang, int32_t available, int32_t gated,

@@ -6,6 +6,14 @@
 #include "model/cluster.h"
 #include "run/run.h"
 
+/* How much of a resource is free on the nodes that these rules allow, at one revision of a view. */
+struct free_room {
+    const struct node_rules *rules; /* NULL until it is measured */
+    uint64_t revision;
+    uint32_t resource;
+    double spare, largest;
+};
+
 struct gang_fit_error {
     const struct shape *shape; /* the shape of the member that found no node */
     struct reason reason;      /* why that member found no node, from framework_cause */
@@ -18,6 +26,12 @@ struct gang_fit_error {
  * the cause depends on them. */
 struct reason gang_fit_error_reason(const struct cluster *view, const struct gang_fit_error *fit_error,
                                     struct text *message);
+
+/* The same for a view that is in no trial.  `known` starts zeroed, and carries a measurement to the next
+ * call. */
+struct reason gang_fit_error_reason_reusing(const struct cluster *view,
+                                            const struct gang_fit_error *fit_error, struct free_room *known,
+                                            struct text *message);
 
 struct engine;
 

@@ -29,6 +29,7 @@ struct group {
 struct state {
     const struct run *run;
     struct group *groups; /* by gang */
+    struct free_room last_measured;
 };
 
 enum obstacle { OBSTACLE_NONE, OBSTACLE_BACKOFF, OBSTACLE_TOO_FEW, OBSTACLE_RESOURCES };
@@ -223,13 +224,15 @@ static struct reason explain_gap(const struct call *call, struct pod_group pod_g
 static struct reason explain_wait(const struct call *call, struct pod_group pod_group, enum obstacle obstacle,
                                   struct reason own)
 {
+    struct state *state = call->state;
     struct text message = { 0 };
     struct gang_fit_error fit_error = { call->cycle->shape, own, pod_group.members->placed,
                                         pod_group.minimum };
     struct reason reason = obstacle == OBSTACLE_TOO_FEW ? explain_too_few(call, pod_group, &message)
                            : obstacle == OBSTACLE_RESOURCES
                                ? explain_gap(call, pod_group, &message)
-                               : gang_fit_error_reason(call->cycle->cluster, &fit_error, &message);
+                               : gang_fit_error_reason_reusing(call->cycle->cluster, &fit_error,
+                                                               &state->last_measured, &message);
     reason.seen = NEVER;
     engine_set_gang_wait_reason(loop_engine(call), pod_group.id, reason, text_string(&message));
     text_release(&message);
