@@ -104,6 +104,31 @@ static void under_kube_scheduler(uint64_t seed)
     text_release(&policy);
 }
 
+static void under_coscheduling(uint64_t seed)
+{
+    static const char *const cycles[] = { "3ms", "40ms", "250ms" };
+    static const char *const arguments[] = { "", "", "podGroupBackoffSeconds: 3",
+                                             "permitWaitingTimeSeconds: 4, podGroupRejectPercentage: 50" };
+    struct text manifests = { 0 };
+    struct text policy = { 0 };
+    struct dice dice = { seed, 0, &manifests };
+    write_backlog(&dice, true);
+    dice.out = &policy;
+    text_format(&policy,
+                SCHEDULER("podMaxBackoffSeconds: %d, profiles: [{plugins: {multiPoint: {enabled: [{name: "
+                          "Coscheduling}]}, queueSort: {disabled: [{name: PrioritySort}]}}, "
+                          "pluginConfig: [{name: Coscheduling, args: {%s}}]}]"),
+                seed % 2 ? 2 : 10, arguments[roll(&dice, 4)]);
+    text_format(&policy, "---\n{kind: Policy, settings: {scheduler.cycle: %s", cycles[roll(&dice, 3)]);
+    sometimes(&dice, 3, ", kubernetes.version: '1.31'");
+    sometimes(&dice, 3, ", scheduler.qps: 5, scheduler.burst: 2");
+    sometimes(&dice, 3, ", pods.stopDelay: 3s");
+    text_format(&policy, "}}\n");
+    check_both_paths(text_string(&manifests), text_string(&policy), seed, check_retried_often);
+    text_release(&manifests);
+    text_release(&policy);
+}
+
 static void check_some_wait_in_line(const struct run *run)
 {
     assert_true(run->queue_heads.len > 0);
@@ -144,19 +169,123 @@ static void write_log(struct dice *dice)
     }
 }
 
-static char *recorded_causes(const char *log)
+#define REFUSAL(time, name)                                                                                  \
+    EVENT(time, "kube-scheduler", "patch", A_POD(name) ", subresource: status", "200",                       \
+          ", requestObject: {status: {conditions: [{type: PodScheduled, status: 'False', reason: "           \
+          "Unschedulable}]}}")
+
+enum { BUSY_NODES = 4, BUSY_PODS = 120, NODE_CPU = 6, NODE_GIB = 8, TICKS = 590 };
+
+struct logged_pod {
+    int cpu, gib;
+    int created, ends; /* in ticks of a tenth of a second */
+    int node;
+    enum { LOGGED_WAITING, LOGGED_RUNNING, LOGGED_GONE } state;
+};
+
+/* The first node with room for the pod, or BUSY_NODES. */
+static int first_fit(const struct logged_pod *pods, const struct logged_pod *pod)
+{
+    int cpu[BUSY_NODES] = { 0 };
+    int gib[BUSY_NODES] = { 0 };
+    int node = 0;
+    for (const struct logged_pod *other = pods; other < pods + BUSY_PODS; other++) {
+        cpu[other->node] += other->state == LOGGED_RUNNING ? other->cpu : 0;
+        gib[other->node] += other->state == LOGGED_RUNNING ? other->gib : 0;
+    }
+    while (node < BUSY_NODES && (cpu[node] + pod->cpu > NODE_CPU || gib[node] + pod->gib > NODE_GIB))
+        node++;
+    return node;
+}
+
+static void write_turn(struct dice *dice, struct logged_pod *pods, int id, int tick, bool may_bind)
+{
+    struct logged_pod *pod = &pods[id];
+    char time[32];
+    snprintf(time, sizeof time, "%02d.%d%03d", tick / 10, tick % 10, id);
+    if (pod->state == LOGGED_RUNNING && tick == pod->ends) {
+        text_format(dice->out, PHASE("%s", "p%d", "Succeeded"), id, time);
+        pod->state = LOGGED_GONE;
+    } else if (pod->state != LOGGED_WAITING || tick < pod->created) {
+        return;
+    } else if (tick == pod->created) {
+        text_format(
+            dice->out,
+            EVENT("%s", "admin", "create", A_POD("p%d"), "201", LOGGED_POD("%d", "%dGi", ", priority: %d")),
+            id, time, id, pod->cpu, pod->gib, roll(dice, 8) == 0);
+    } else if (roll(dice, 1500) == 0) {
+        text_format(dice->out, DELETE("%s", "admin", "p%d"), id, time);
+        pod->state = LOGGED_GONE;
+    } else if (roll(dice, 300) == 0) {
+        text_format(dice->out, REFUSAL("%s", "p%d"), id, time);
+    } else if (may_bind && roll(dice, 8) == 0 && first_fit(pods, pod) < BUSY_NODES) {
+        pod->node = first_fit(pods, pod);
+        pod->ends = tick + 1 + roll(dice, 60);
+        pod->state = LOGGED_RUNNING;
+        text_format(dice->out, BIND("%s", "p%d", "n%d"), id, time, pod->node);
+    }
+}
+
+/* More pods arrive than can run, and are bound in no fixed order.  The scheduler may pause for too long. */
+static void write_busy_log(struct dice *dice)
+{
+    struct logged_pod pods[BUSY_PODS];
+    int pause = roll(dice, 2 * TICKS);
+    int most_gib = 1 + roll(dice, 5);
+    for (int node = 0; node < BUSY_NODES; node++)
+        text_format(
+            dice->out,
+            EVENT("00", "admin", "create", "resource: nodes, name: n%d", "200",
+                  ", responseObject: {kind: Node, metadata: {name: n%d}, status: {allocatable: {cpu: %d, "
+                  "memory: %dGi, pods: 99}}}"),
+            node, node, NODE_CPU, NODE_GIB);
+    for (int id = 0; id < BUSY_PODS; id++) {
+        pods[id] = (struct logged_pod){ .cpu = 2 + roll(dice, 3) };
+        pods[id].gib = 1 + roll(dice, most_gib);
+        pods[id].created = 1 + roll(dice, 200);
+    }
+    for (int tick = 1; tick < TICKS; tick++)
+        for (int id = 0; id < BUSY_PODS; id++)
+            write_turn(dice, pods, id, tick, tick < pause || tick > pause + 180);
+}
+
+static char *query_recorded(const char *log, bool keeps_wait_periods, const char *sql)
 {
     struct error err;
     struct trace *trace = trace_of(log);
     struct policy *policy = policy_of(RECORDED, trace);
+    policy->keeps_wait_periods = keeps_wait_periods;
     struct run *run = policy_run(policy, trace, &(struct replay_options){ .seed = 1, .until = NEVER }, &err);
     assert_non_null(run);
-    char *causes = query_run(
-        run, "SELECT name, cause, detail, seconds FROM causes WHERE name <> 'p99' ORDER BY 1, 2, 3");
+    char *rows = query_run(run, sql);
     run_destroy(run);
     policy_destroy(policy);
     trace_destroy(trace);
-    return causes;
+    return rows;
+}
+
+static char *recorded_causes(const char *log)
+{
+    return query_recorded(
+        log, false, "SELECT name, cause, detail, seconds FROM causes WHERE name <> 'p99' ORDER BY 1, 2, 3");
+}
+
+/* A run that keeps its wait periods charges every pod by itself. */
+static void by_class_and_by_pod(uint64_t seed)
+{
+    static const char sql[] = "SELECT name, cause, detail, seconds, seen_s FROM causes UNION ALL "
+                              "SELECT NULL, cause, detail, pods, NULL FROM final_causes";
+    struct text log = { 0 };
+    write_busy_log(&(struct dice){ seed, 0, &log });
+    char *by_class = query_recorded(text_string(&log), false, sql);
+    char *by_pod = query_recorded(text_string(&log), true, sql);
+    assert_non_null(strstr(by_pod, "shortage"));
+    assert_non_null(strstr(by_pod, "fragmentation"));
+    assert_non_null(strstr(by_pod, "back-off"));
+    assert_string_equal(by_class, by_pod);
+    free(by_class);
+    free(by_pod);
+    text_release(&log);
 }
 
 /* One pod with anti-affinity makes podsim filter every shape by itself. */
@@ -183,7 +312,9 @@ static void as_recorded(uint64_t seed)
 int main(void)
 {
     int failures = run_seeds("a backlog under kube-scheduler", 30, under_kube_scheduler);
+    failures += run_seeds("a backlog under Coscheduling", 20, under_coscheduling);
     failures += run_seeds("a backlog under backfill", 20, under_backfill);
     failures += run_seeds("a recorded backlog", 5, as_recorded);
+    failures += run_seeds("a recorded backlog, by class and by pod", 20, by_class_and_by_pod);
     return failures != 0;
 }
