@@ -187,6 +187,8 @@ static int by_beginning(const void *left, const void *right)
 static void survey(struct sharing *sharing, const stretches *all)
 {
     const struct claim *claims = sharing->claims.all.at;
+    if (!claims)
+        return;
     for (size_t first = 0, end = 0; first < all->len; first = end) {
         while (end < all->len && claims[all->at[end].claim].pod == claims[all->at[first].claim].pod)
             end++;
