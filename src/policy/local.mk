@@ -180,6 +180,7 @@ libpodsim_a_SOURCES += \
 	%D%/kube/scheduler/attempt.c %D%/kube/scheduler/attempt.h \
 	%D%/kube/scheduler/binding.c %D%/kube/scheduler/binding.h \
 	%D%/kube/scheduler/event_handlers.c %D%/kube/scheduler/event_handlers.h \
+	%D%/kube/scheduler/followers.c %D%/kube/scheduler/followers.h \
 	%D%/kube/scheduler/pod_group_cycle.c %D%/kube/scheduler/pod_group_cycle.h \
 	%D%/kube/scheduler/pod_group_members.c %D%/kube/scheduler/pod_group_members.h \
 	%D%/kube/scheduler/queue.c %D%/kube/scheduler/queue.h \
@@ -236,6 +237,7 @@ libpodsim_a_SOURCES += \
 	%D%/queues/queue_settings.c \
 	%D%/queues/queue_translation.c \
 	%D%/queues/queues.c %D%/queues/queues.h \
+	%D%/recorded/class_totals.c %D%/recorded/class_totals.h \
 	%D%/recorded/expectations.c \
 	%D%/recorded/kueue_evictions.c \
 	%D%/recorded/rebuilt_cluster.c %D%/recorded/rebuilt_cluster.h \
