@@ -220,7 +220,7 @@ char cel_overload_result(const struct cel_function *function, const char given[2
     for (const char *overload = function->overloads;; overload += count + 3) {
         char own = overload[count + 1];
         if (accepts(overload[0], given[0]) && (count == 1 || accepts(overload[1], given[1])))
-            result = !result || result == own ? own : (char)'?';
+            result = (char)(!result || result == own ? own : '?');
         if (!overload[count + 2])
             return result;
     }

@@ -276,7 +276,8 @@ static uint32_t node_set_of(struct room_refusals *refusals, uint32_t room_filter
         return index;
     const filter_status *statuses = framework->diagnosis->refusal.statuses;
     struct node_set set = { 0 };
-    vec_extend(set.has_node, profile_is_builtin(framework->profile) ? framework->cluster->node_slots : 0);
+    if (profile_is_builtin(framework->profile))
+        vec_extend(set.has_node, framework->cluster->node_slots);
     for (uint32_t node = 0; node < set.has_node.len; node++) {
         set.has_node.at[node] = statuses[node] && filter_status_plugin(statuses[node]) == room_filter;
         if (set.has_node.at[node])
