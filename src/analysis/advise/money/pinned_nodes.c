@@ -133,7 +133,7 @@ static void add_remedy(struct money_item *item, const owner_list *owners)
 
 static void tell_risks(struct money_item *item, const owner_list *owners)
 {
-    unsigned reasons = 0;
+    uint64_t reasons = 0;
     EACH (owner, *owners)
         reasons |= BIT(owner->pin->reason);
     if (reasons & (BIT(PIN_POD_ANNOTATION) | BIT(PIN_BUDGET) | BIT(PIN_NODE_ANNOTATION)))
