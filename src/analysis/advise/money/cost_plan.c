@@ -296,7 +296,7 @@ bool cost_plan_search(struct cost_plan *plan, struct planned_pool *pool, const c
     }
     size_t step = !moves_pods ? search.first_harmful - 1 : last_harmless_step(&search, 0);
     for (unsigned stresses = 0; step && !is_harmless(&search, step, every_stress);) {
-        stresses |= BIT(pool->limit);
+        stresses |= (unsigned)BIT(pool->limit);
         step = last_harmless_step(&search, stresses & every_stress);
     }
     if (pool->limit == HARM_NO_REPLAY)
