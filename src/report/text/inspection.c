@@ -160,7 +160,7 @@ void print_inspection(FILE *out, const struct trace *trace)
         print_labelled(out, "Log", "%s", counted_text((double)trace->log_events, "event").text);
     print_release(out, &contents.measured);
     print_labelled(out, "Nodes", "%s", count_text((double)contents.objects[KIND_NODE]).text);
-    for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++)
+    for (unsigned outcome = 0; outcome < OUTCOMES; outcome++)
         add_count(&line, contents.outcomes[outcome], outcome_name(outcome));
     print_labelled(out, "Pods", "%s%s%s", count_text((double)contents.objects[KIND_POD]).text,
                    line.len ? ": " : "", text_string(&line));
@@ -255,7 +255,7 @@ void print_inspection_json(FILE *out, const struct trace *trace)
     for (size_t i = 0; i < ARRAY_LEN(counts); i++)
         json_object_set_new(root, counts[i].key, json_integer(counts[i].count));
     add_objects_json(root, &contents);
-    for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++)
+    for (unsigned outcome = 0; outcome < OUTCOMES; outcome++)
         json_object_set_new(outcomes, outcome_name(outcome), json_integer(contents.outcomes[outcome]));
     for (enum setting setting = 0; setting < TIMING_SETTINGS; setting++)
         if (contents.measured.origin[setting] == FROM_TRACE)

@@ -26,10 +26,10 @@ static void measure(struct metrics *metrics, const struct run *run)
     metrics_add(metrics, (double)placed, "pods.placed");
     metrics_add(metrics, (double)already_on_node, "pods.found_in_place");
     metrics_add(metrics, (double)run->pods.len - (double)placed, "pods.never_placed");
-    for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++)
+    for (unsigned outcome = 0; outcome < OUTCOMES; outcome++)
         metrics_add(metrics, (double)outcomes[outcome], "outcome.%s", outcome_name(outcome));
     metrics_add(metrics, (double)evictions, "evictions");
-    for (enum removal removal = 0; removal < REMOVALS; removal++)
+    for (unsigned removal = 0; removal < REMOVALS; removal++)
         if (removal_is_eviction(removal))
             metrics_add(metrics, (double)removals[removal], "evictions.%s", removal_name(removal));
     metrics_add(metrics, seconds(run->end), "time.end");
