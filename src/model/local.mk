@@ -59,4 +59,5 @@ libpodsim_a_SOURCES += \
 	%D%/storage/records_internal.h \
 	%D%/storage/specs.h \
 	%D%/storage/state.c %D%/storage/state.h \
-	%D%/storage/static_volumes.c %D%/storage/static_volumes.h
+	%D%/storage/static_volumes.c %D%/storage/static_volumes.h \
+	%D%/volcano_terms.h
